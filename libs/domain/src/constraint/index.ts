@@ -1,0 +1,3 @@
+export { describeConstraint, meetsConstraint } from './constraint.js';
+export { matchesDatacenter } from './datacenter.js';
+export { resolveTarget, type NodeFacts } from './target.js';
