@@ -1,0 +1,68 @@
+import { versionOf } from '../job/lookup.js';
+import { versionKey } from '../job/model.js';
+import { groupOf, nsToMs } from '../jobspec/index.js';
+import { z } from 'zod';
+import { id, whole } from '../schema/fields.js';
+import type { State } from '../state/state.js';
+import { isLive, portSchema, type Allocation } from './model.js';
+
+const healthWatch = z.object({
+  round: whole,
+  /** With `manual`, the node gives no verdict. */
+  check: z.enum(['checks', 'task_states', 'manual']),
+  minHealthyMs: z.number(),
+  /** Counted from when the node first hears of this round. */
+  deadlineMs: z.number(),
+});
+export type HealthWatch = z.infer<typeof healthWatch>;
+
+/** All that a node is told of one allocation. Its job comes apart, once per version. */
+export const assignmentSchema = z.object({
+  allocId: id,
+  jobVersionKey: id,
+  group: id,
+  slot: whole,
+  /** Also `stop` for one that the log holds to have ended, so that it never starts again. */
+  desired: z.enum(['run', 'stop']),
+  skipShutdownDelay: z.boolean(),
+  canary: z.boolean(),
+  address: id,
+  ports: z.array(portSchema),
+  /** Null for batch work. */
+  healthWatch: healthWatch.nullable(),
+  /** The last report that the log holds. */
+  reportSeq: whole,
+});
+export type Assignment = z.infer<typeof assignmentSchema>;
+
+/** Null while the allocation waits for an earlier copy to exit: its node does not hear of it yet. */
+export function assignmentOf(state: State, alloc: Allocation): Assignment | null {
+  if (alloc.waitsFor.length > 0) return null;
+  return {
+    allocId: alloc.id,
+    jobVersionKey: versionKey(alloc, alloc.jobVersion),
+    group: alloc.group,
+    slot: alloc.slot,
+    desired: isLive(alloc) ? 'run' : 'stop',
+    skipShutdownDelay: alloc.stop?.skipShutdownDelay ?? false,
+    canary: alloc.canary,
+    address: alloc.address,
+    ports: alloc.ports,
+    healthWatch: healthWatchOf(state, alloc),
+    reportSeq: alloc.reportSeq,
+  };
+}
+
+/** A deployment's copies are judged by the `update` block, and other copies by `migrate`. */
+function healthWatchOf(state: State, alloc: Allocation): HealthWatch | null {
+  const group = groupOf(versionOf(state, alloc).job.spec, alloc.group);
+  const rule = alloc.deploymentId === null ? (group?.Migrate ?? group?.Update) : group?.Update;
+  if (!rule) return null;
+  return {
+    round: alloc.healthRound,
+    // Outside a deployment, no operator is asked for a verdict.
+    check: rule.HealthCheck === 'manual' && alloc.deploymentId === null ? 'task_states' : rule.HealthCheck,
+    minHealthyMs: nsToMs(rule.MinHealthyTime),
+    deadlineMs: nsToMs(rule.HealthyDeadline),
+  };
+}

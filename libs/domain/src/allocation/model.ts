@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { jobTypeSchema } from '../job/model.js';
+import { resourcesSchema } from '../resources/resources.js';
+import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
+import { document, type History } from '../schema/versioned.js';
+import { serviceInstanceSchema, taskStateSchema } from './report.js';
+
+/** Lower versions are kept for Nomad's older shapes. */
+export const ALLOCATION_VERSION = 10;
+const history: History = { type: 'allocation', version: ALLOCATION_VERSION, upcasters: [] };
+
+export const portSchema = z.object({ label: id, value: whole, to: z.number().int().nullable(), static: z.boolean() });
+export type Port = z.infer<typeof portSchema>;
+
+const reschedule = z.object({ allocId: id, nodeId: id, timeMs: instant, delayMs: z.number() });
+/** One earlier failure in this slot. */
+export type Reschedule = z.infer<typeof reschedule>;
+
+const placement = z.object({
+  v: z.literal(ALLOCATION_VERSION),
+  id,
+  ...jobIdentity,
+  jobVersion: whole,
+  jobType: jobTypeSchema,
+  group: id,
+  /** The index in its name. Always 0 in a system job, whose slots are nodes. */
+  slot: whole,
+  evalId: id,
+  deploymentId: id.nullable(),
+  /** True until it is promoted. */
+  canary: z.boolean(),
+  nodeId: id,
+  nodeName: id,
+  address: id,
+  resources: resourcesSchema,
+  ports: z.array(portSchema),
+  previousId: id.nullable(),
+  /** Earlier copies in this slot that have yet to exit. Its node hears of it only when none is left. */
+  waitsFor: z.array(id),
+  reschedules: z.array(reschedule),
+});
+
+/** What the scheduler decides about a new allocation. */
+export const placementSchema = document(history, placement);
+export type Placement = z.infer<typeof placementSchema>;
+
+export const stopReasonSchema = z.enum([
+  'not-needed',
+  'updating',
+  'migrating',
+  'node-drained',
+  'interrupted',
+  'requested',
+  'rescheduled',
+  'lost',
+  'reconnected',
+]);
+export type StopReason = z.infer<typeof stopReasonSchema>;
+
+export const migrationSchema = z.object({
+  cause: z.enum(['drain', 'rebalance']),
+  /** With surge it keeps running until its replacement is healthy. */
+  surge: z.boolean(),
+  /** A deadline or `-force` overrode the budget. */
+  forced: z.boolean(),
+  targetNodeId: id.nullable(),
+});
+export type Migration = z.infer<typeof migrationSchema>;
+
+export const allocationSchema = document(
+  history,
+  placement.extend({
+    /** Null while it is wanted running. */
+    stop: z.object({ reason: stopReasonSchema, skipShutdownDelay: z.boolean() }).nullable(),
+    migration: migrationSchema.nullable(),
+    status: z.enum(['pending', 'running', 'complete', 'failed', 'lost', 'unknown']),
+    description: z.string(),
+    endedAtMs: instant.nullable(),
+    /** While `unknown`: when it is given up for lost. */
+    lostAtMs: instant.nullable(),
+    reportSeq: whole,
+    serving: z.boolean(),
+    tasks: z.array(taskStateSchema),
+    services: z.array(serviceInstanceSchema),
+    /** Rises when an in-place update asks for a new verdict. */
+    healthRound: whole,
+    health: z.object({ healthy: z.boolean(), timeMs: instant }).nullable(),
+    /** It has been judged healthy in some round, so an in-place update does not make it unavailable. */
+    proven: z.boolean(),
+    nextId: id.nullable(),
+    followupEvalId: id.nullable(),
+    ...stamps,
+  }),
+);
+export type Allocation = z.infer<typeof allocationSchema>;
+export type AllocationStatus = Allocation['status'];
+
+/** Its node has reported that nothing of it runs, or it is lost. Until then it holds its resources. */
+export function hasEnded({ status }: Allocation): boolean {
+  return status === 'complete' || status === 'failed' || status === 'lost';
+}
+
+export function isLive(alloc: Allocation): boolean {
+  return alloc.stop === null && !hasEnded(alloc);
+}
+
+export function isStopping(alloc: Allocation): boolean {
+  return alloc.stop !== null && !hasEnded(alloc);
+}
+
+export function allocationName({ jobId, group, slot }: Pick<Allocation, 'jobId' | 'group' | 'slot'>): string {
+  return `${jobId}.${group}[${slot}]`;
+}
+
+/** Nomad's `DesiredDescription`. */
+export const STOP_DESCRIPTIONS: Readonly<Record<StopReason, string>> = {
+  'not-needed': 'alloc not needed due to job update',
+  updating: 'alloc is being updated due to job update',
+  migrating: 'alloc is being migrated',
+  'node-drained': 'alloc not needed as node is tainted',
+  interrupted: 'batch alloc was stopped by the drain deadline before it finished',
+  requested: 'alloc was stopped by request',
+  rescheduled: 'alloc was rescheduled because it failed',
+  lost: 'alloc is lost since its node is down',
+  reconnected: 'alloc not needed due to disconnected client reconnect',
+};

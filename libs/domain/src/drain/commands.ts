@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { id, labels, whole } from '../schema/fields.js';
+import { record } from '../schema/versioned.js';
+import { drainSpecSchema } from './model.js';
+
+/** What the drainer proposes. The writer checks each step again, and passes over one that no longer holds. */
+export const drainStepSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('migrate'), allocId: id }),
+  z.object({ kind: z.literal('complete-drain'), nodeId: id }),
+  z.object({ kind: z.literal('advance-operation'), operationId: id }),
+  z.object({ kind: z.literal('complete-rebalance'), rebalanceId: id }),
+]);
+export type DrainStep = z.infer<typeof drainStepSchema>;
+
+export const drainCommands = [
+  record('SetDrain', 1, { nodeId: id, spec: drainSpecSchema, meta: labels }),
+  record('CancelDrain', 1, { nodeId: id, markEligible: z.boolean(), meta: labels }),
+  record('StartDrainOperation', 1, {
+    nodeIds: z.array(id),
+    selection: z.string(),
+    maxNodes: whole,
+    spec: drainSpecSchema,
+    meta: labels,
+  }),
+  record('CancelDrainOperation', 1, { operationId: id, markEligible: z.boolean() }),
+  record('TakeDrainSteps', 1, { steps: z.array(drainStepSchema) }),
+];

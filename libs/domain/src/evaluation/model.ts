@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { jobTypeSchema } from '../job/model.js';
+import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
+import { record, type ValueOf } from '../schema/versioned.js';
+
+/** How many nodes each named thing applied to. */
+const tally = z.array(z.tuple([z.string(), whole]));
+
+/** Why some copies of a group fit nowhere. */
+export const placementFailureSchema = z.object({
+  group: id,
+  unplaced: whole,
+  nodesInPool: whole,
+  /** Ready and eligible, in the job's pool and datacenters. */
+  nodesEvaluated: whole,
+  /** By datacenter. */
+  available: tally,
+  /** By constraint. */
+  filtered: tally,
+  /** By dimension. */
+  exhausted: tally,
+});
+export type PlacementFailure = z.infer<typeof placementFailureSchema>;
+
+export const triggerSchema = z.enum([
+  'job-register',
+  'job-deregister',
+  'job-scaling',
+  'node-update',
+  'node-drain',
+  'alloc-stop',
+  'alloc-failure',
+  'deployment-watcher',
+  'queued-allocs',
+  'rebalance',
+  'reconnect',
+]);
+export type Trigger = z.infer<typeof triggerSchema>;
+
+const findings = z.object({
+  id,
+  ...jobIdentity,
+  jobType: jobTypeSchema,
+  jobModifyIndex: whole,
+  priority: whole,
+  trigger: triggerSchema,
+  status: z.enum(['pending', 'blocked', 'complete', 'failed', 'canceled']),
+  description: z.string(),
+  nodeId: id.nullable(),
+  deploymentId: id.nullable(),
+  failures: z.array(placementFailureSchema),
+  blockedEvalId: id.nullable(),
+  /** Set on the pending evaluation that stands for a delayed reschedule. */
+  waitUntilMs: instant.nullable(),
+});
+export type Findings = z.infer<typeof findings>;
+
+/** The record of one pass of the scheduler over one job. */
+export const evaluationSchema = findings.extend(stamps);
+export type Evaluation = z.infer<typeof evaluationSchema>;
+
+export const evaluationEvents = [record('EvaluationRecorded', 1, { evaluation: findings })];
+export type EvaluationEvent = ValueOf<typeof evaluationEvents>;
+
+export function isOpen({ status }: Findings): boolean {
+  return status === 'pending' || status === 'blocked';
+}

@@ -1,0 +1,39 @@
+export * from './constraint/index.js';
+export * from './jobspec/index.js';
+
+export { decode, partOf, type Current } from './schema/decode.js';
+export { DecodeError, document, family, record, upcaster, type ValueOf } from './schema/versioned.js';
+
+export { follow, type Applied } from './log/follow.js';
+export * from './log/messages.js';
+export * from './log/records.js';
+
+export type { Command, CommandOf } from './state/commands.js';
+export { decide } from './state/decide.js';
+export type { Decision, Inputs } from './state/draft.js';
+export type { DomainEvent, EventOf } from './state/events.js';
+export { evolve } from './state/evolve.js';
+export { refuse, type Answer, type Refusal, type Result } from './state/result.js';
+export * from './state/snapshot.js';
+export { State, type Change, type Position, type Rows, type TableName } from './state/state.js';
+
+export * from './allocation/assignment.js';
+export * from './allocation/discovery.js';
+export * from './allocation/model.js';
+export * from './allocation/report.js';
+export * from './deployment/model.js';
+export { deploymentStatus, type DeploymentStatus, type GroupStatus } from './deployment/status.js';
+export * from './drain/model.js';
+export { previewDrain, type DrainPreview, type PreviewedMove } from './drain/preview.js';
+export { drainProgress, type Remaining } from './drain/progress.js';
+export { type Evaluation, type PlacementFailure, type Trigger } from './evaluation/model.js';
+export * from './job/lookup.js';
+export * from './job/model.js';
+export { planJob, type GroupChanges, type JobPlan } from './job/plan.js';
+export { jobSummary, type GroupSummary, type JobSummary } from './job/summary.js';
+export { DEFAULT_NAMESPACE, type Namespace } from './namespace/model.js';
+export * from './node/model.js';
+export { ALL_POOL, DEFAULT_POOL, inPool, type Pool } from './pool/model.js';
+export type { Rebalance, RebalanceMove } from './rebalance/model.js';
+export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
+export type { Resources } from './resources/resources.js';

@@ -1,0 +1,28 @@
+import type { State } from '../state/state.js';
+import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
+
+/** The job that a record belongs to, unless that was purged. A later job of the same name is another job. */
+export function jobOf(state: State, record: JobIdentity): Job | undefined {
+  const job = state.jobs.get(jobKey(record));
+  return job?.createIndex === record.jobCreateIndex ? job : undefined;
+}
+
+/** A version is kept for as long as anything refers to it. */
+export function versionOf(state: State, record: JobIdentity & { readonly jobVersion: number }): JobVersion {
+  const key = versionKey(record, record.jobVersion);
+  const version = state.jobVersions.get(key);
+  if (!version) throw new Error(`Job version ${key} is missing from the state`);
+  return version;
+}
+
+export function currentVersion(state: State, job: Job): JobVersion {
+  return versionOf(state, { ...identityOf(job), jobVersion: job.version });
+}
+
+/** Newest first. */
+export function versionsOf(state: State, job: Job): JobVersion[] {
+  return state.versionsByJob
+    .get(jobKey(job))
+    .filter((version) => version.jobCreateIndex === job.createIndex)
+    .sort((a, b) => b.version - a.version);
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { jobSpecSchema } from '../jobspec/index.js';
+import { id, indexes, instant, jobIdentity, jobName, labels, whole } from '../schema/fields.js';
+import { document } from '../schema/versioned.js';
+
+/** Lower versions are kept for Nomad's older shapes. */
+export const JOB_VERSION = 10;
+
+export const jobDocumentSchema = document(
+  { type: 'job', version: JOB_VERSION, upcasters: [] },
+  z.object({ v: z.literal(JOB_VERSION), spec: jobSpecSchema }),
+);
+export type JobDocument = z.infer<typeof jobDocumentSchema>;
+
+export const jobTypeSchema = z.enum(['service', 'batch', 'system']);
+
+/** The file that a version came from, as the CLI sent it. */
+export const submissionSchema = z.object({
+  source: z.string(),
+  format: z.string(),
+  variableFlags: labels,
+  variables: z.string(),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
+export const jobVersionSchema = z.object({
+  ...jobIdentity,
+  version: whole,
+  job: jobDocumentSchema,
+  submission: submissionSchema.nullable(),
+  stable: z.boolean(),
+  submitTimeMs: instant,
+  /** Its `createIndex` is what Nomad calls `JobModifyIndex`. */
+  ...indexes,
+});
+export type JobVersion = z.infer<typeof jobVersionSchema>;
+
+export const scalingFields = {
+  group: id,
+  /** Null when the request only left a message. */
+  count: whole.nullable(),
+  message: z.string(),
+  error: z.boolean(),
+  meta: z.record(z.string(), z.json()),
+};
+const scaling = z.object({ ...scalingFields, previousCount: whole, timeMs: instant, index: whole });
+export type Scaling = z.infer<typeof scaling>;
+
+export const jobSchema = z.object({
+  ...jobName,
+  /** The current version. */
+  version: whole,
+  /** The latest deployment, which may be of an earlier version. */
+  deploymentId: id.nullable(),
+  /** Newest first. */
+  scalings: z.array(scaling),
+  /** How the allocations that were garbage-collected had ended, so that the summary still counts them. */
+  collected: z.array(z.object({ group: id, complete: whole, failed: whole, lost: whole })),
+  /** `modifyIndex` also moves when the job's derived status or summary may have changed. */
+  ...indexes,
+});
+export type Job = z.infer<typeof jobSchema>;
+
+export interface JobName {
+  readonly namespace: string;
+  readonly jobId: string;
+}
+
+export interface JobIdentity extends JobName {
+  readonly jobCreateIndex: number;
+}
+
+/** A namespace's name holds no slash, so no two jobs share a key. */
+export function jobKey({ namespace, jobId }: JobName): string {
+  return `${namespace}/${jobId}`;
+}
+
+export function identityOf({ namespace, jobId, createIndex }: Job): JobIdentity {
+  return { namespace, jobId, jobCreateIndex: createIndex };
+}
+
+export function versionKey(job: JobIdentity, version: number): string {
+  return `${job.namespace}/${job.jobId}@${job.jobCreateIndex}.${version}`;
+}
+
+export function groupKey(job: JobIdentity, group: string): string {
+  return `${job.namespace}/${job.jobId}\0${job.jobCreateIndex}\0${group}`;
+}

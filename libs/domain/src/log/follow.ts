@@ -1,0 +1,45 @@
+import { partsOf, type Current } from '../schema/decode.js';
+import { DecodeError } from '../schema/versioned.js';
+import { evolve } from '../state/evolve.js';
+import type { Change, State } from '../state/state.js';
+import type { Commit, LogRecord } from './records.js';
+
+export interface Applied {
+  readonly commit: Commit;
+  /** In order; one row may change more than once. */
+  readonly changes: readonly Change[];
+}
+
+/**
+ * Takes the next record of the `events` topic. Every reader applies the same two fencing rules, so all agree on
+ * which records count. Returns the commit if the record is one that counts.
+ */
+export function follow(state: State, record: Current<LogRecord>): Applied | null {
+  const { position } = state;
+  if (record.type === 'genesis') {
+    if (position.logId === null) state.position = { ...position, logId: record.logId };
+    return null;
+  }
+  if (position.logId === null) throw new DecodeError('The log does not begin with its id: its start is missing.');
+  if (record.type === 'takeover') {
+    const { instance, nonce, replaces } = record;
+    if (replaces === position.epoch) state.position = { ...position, epoch: replaces + 1, writer: { instance, nonce } };
+    return null;
+  }
+  if (record.epoch !== position.epoch || record.index !== position.index + 1) return null;
+  return { commit: record, changes: applyCommit(state, record) };
+}
+
+function applyCommit(state: State, commit: Current<Commit>): Change[] {
+  const moment = { index: commit.index, timeMs: commit.time };
+  const changes = state.track(() => {
+    for (const event of partsOf(commit, (whole) => whole.events)) evolve(state, event, moment);
+  });
+  state.position = { ...state.position, ...moment };
+  for (const [commandId, expiry] of state.answered) {
+    if (expiry >= commit.time) break;
+    state.answered.delete(commandId);
+  }
+  if (commit.commandId !== null) state.answered.set(commit.commandId, commit.commandExpiry ?? commit.time);
+  return changes;
+}

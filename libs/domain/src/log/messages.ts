@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { decode, type Current } from '../schema/decode.js';
+import { id, instant, whole } from '../schema/fields.js';
+import { family, record, type ValueOf } from '../schema/versioned.js';
+import { commands } from '../state/commands.js';
+
+/** The furthest ahead that a command may expire. It bounds how many ids the state keeps. */
+export const MAX_COMMAND_LIFE_MS = 120_000;
+
+const requestKinds = [record('request', 1, { id, expiry: instant, actor: z.string(), command: commands.schema })];
+const requests = family('request', requestKinds);
+
+/** One record of the `commands` topic. A repeat has the same id and expiry. */
+export type Request = ValueOf<typeof requestKinds>;
+
+export function encodeRequest(request: Request): string {
+  return JSON.stringify({ ...requests.stamp(request), command: commands.stamp(request.command) });
+}
+
+export function decodeRequest(text: string): Current<Request> {
+  return decode(requests.schema, text);
+}
+
+/** How often an API instance says which nodes it has heard, also when it has heard none. */
+export const API_SIGNAL_INTERVAL_MS = 1000;
+
+const signalKinds = [
+  record('NodesHeard', 1, { nodeIds: z.array(id) }),
+  record('WriterAlive', 1, { epoch: whole }),
+  // Lets a standby take over at once after a clean stop.
+  record('WriterResigned', 1, { epoch: whole }),
+];
+const signals = family('signal', signalKinds);
+
+/** One record of the `signals` topic. */
+export type Signal = ValueOf<typeof signalKinds>;
+
+export function encodeSignal(signal: Signal): string {
+  return JSON.stringify(signals.stamp(signal));
+}
+
+export function decodeSignal(text: string): Current<Signal> {
+  return decode(signals.schema, text);
+}

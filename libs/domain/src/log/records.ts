@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { decode, type Current } from '../schema/decode.js';
+import { id, instant, whole } from '../schema/fields.js';
+import { family, record, type ValueOf } from '../schema/versioned.js';
+import { events } from '../state/events.js';
+import { resultSchema } from '../state/result.js';
+
+/** The largest encoded commit. A transport must carry a record of this size. */
+export const MAX_COMMIT_BYTES = 4 * 1024 * 1024;
+
+const kinds = [
+  record('genesis', 1, { logId: id }),
+  record('takeover', 1, { replaces: whole, instance: id, nonce: id }),
+  record('commit', 1, {
+    epoch: whole,
+    index: whole,
+    time: instant,
+    /** Who asked: a caller, a node or a service. */
+    actor: z.string(),
+    /** The type of the command, or why the writer acted by itself. */
+    cause: z.string(),
+    commandId: id.nullable(),
+    /** Until then, a repeat of the command is ignored. */
+    commandExpiry: instant.nullable(),
+    result: resultSchema,
+    events: z.array(events.schema),
+  }),
+];
+const records = family('log record', kinds);
+
+/** One record of the `events` topic. */
+export type LogRecord = ValueOf<typeof kinds>;
+export type Commit = Extract<LogRecord, { type: 'commit' }>;
+
+export function encodeLogRecord(value: LogRecord): string {
+  const stamped = records.stamp(value);
+  if (value.type !== 'commit') return JSON.stringify(stamped);
+  return JSON.stringify({ ...stamped, events: value.events.map((event) => events.stamp(event)) });
+}
+
+export function decodeLogRecord(text: string): Current<LogRecord> {
+  return decode(records.schema, text);
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { allocationReportSchema } from '../allocation/report.js';
+import { id } from '../schema/fields.js';
+import { record } from '../schema/versioned.js';
+import { nodeProfileSchema } from './model.js';
+
+export const nodeCommands = [
+  // The reports come with it, so that a returning node is ready only once its allocations are accounted for.
+  record('RegisterNode', 1, {
+    nodeId: id,
+    secretHash: id,
+    profile: nodeProfileSchema,
+    reports: z.array(allocationReportSchema),
+  }),
+  record('SetEligibility', 1, { nodeId: id, eligible: z.boolean() }),
+  record('EvaluateNode', 1, { nodeId: id }),
+  record('PurgeNode', 1, { nodeId: id }),
+];

@@ -1,0 +1,26 @@
+import { allocationCommands } from '../allocation/commands.js';
+import { deploymentCommands } from '../deployment/commands.js';
+import { drainCommands } from '../drain/commands.js';
+import { gcCommands } from '../gc/model.js';
+import { jobCommands } from '../job/commands.js';
+import { namespaceCommands } from '../namespace/model.js';
+import { nodeCommands } from '../node/commands.js';
+import { poolCommands } from '../pool/model.js';
+import { rebalanceCommands } from '../rebalance/model.js';
+import { family, type ValueOf } from '../schema/versioned.js';
+
+const kinds = [
+  ...allocationCommands,
+  ...deploymentCommands,
+  ...drainCommands,
+  ...gcCommands,
+  ...jobCommands,
+  ...namespaceCommands,
+  ...nodeCommands,
+  ...poolCommands,
+  ...rebalanceCommands,
+];
+
+export const commands = family('command', kinds);
+export type Command = ValueOf<typeof kinds>;
+export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;

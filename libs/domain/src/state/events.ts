@@ -1,0 +1,28 @@
+import { allocationEvents } from '../allocation/events.js';
+import { deploymentEvents } from '../deployment/events.js';
+import { drainEvents } from '../drain/events.js';
+import { evaluationEvents } from '../evaluation/model.js';
+import { gcEvents } from '../gc/model.js';
+import { jobEvents } from '../job/events.js';
+import { namespaceEvents } from '../namespace/model.js';
+import { nodeEvents } from '../node/events.js';
+import { poolEvents } from '../pool/model.js';
+import { rebalanceEvents } from '../rebalance/model.js';
+import { family, type ValueOf } from '../schema/versioned.js';
+
+const kinds = [
+  ...allocationEvents,
+  ...deploymentEvents,
+  ...drainEvents,
+  ...evaluationEvents,
+  ...gcEvents,
+  ...jobEvents,
+  ...namespaceEvents,
+  ...nodeEvents,
+  ...poolEvents,
+  ...rebalanceEvents,
+];
+
+export const events = family('event', kinds);
+export type DomainEvent = ValueOf<typeof kinds>;
+export type EventOf<Type extends DomainEvent['type']> = Extract<DomainEvent, { type: Type }>;

@@ -1,0 +1,131 @@
+import { hasEnded, type Allocation, type Port } from '../allocation/model.js';
+import type { Deployment } from '../deployment/model.js';
+import type { DrainOperation } from '../drain/model.js';
+import { isOpen, type Evaluation } from '../evaluation/model.js';
+import { groupKey, jobKey, versionKey, type Job, type JobVersion } from '../job/model.js';
+import type { Namespace } from '../namespace/model.js';
+import type { Node } from '../node/model.js';
+import type { Pool } from '../pool/model.js';
+import type { Rebalance } from '../rebalance/model.js';
+import { Table, type RowChange } from './table.js';
+import { Usage } from './usage.js';
+
+export interface Rows {
+  namespaces: Namespace;
+  pools: Pool;
+  nodes: Node;
+  jobs: Job;
+  jobVersions: JobVersion;
+  allocations: Allocation;
+  evaluations: Evaluation;
+  deployments: Deployment;
+  drainOperations: DrainOperation;
+  rebalances: Rebalance;
+}
+export type TableName = keyof Rows;
+export type Tables = { readonly [Name in TableName]: Table<Name, Rows[Name]> };
+export type Change<Names extends TableName = TableName> = { [Name in Names]: RowChange<Name, Rows[Name]> }[Names];
+
+/** How far into which log a state has come, and who may write next. */
+export interface Position {
+  /** Null before the log's first record. */
+  readonly logId: string | null;
+  readonly epoch: number;
+  /** The takeover that began this epoch. */
+  readonly writer: { readonly instance: string; readonly nonce: string } | null;
+  readonly index: number;
+  readonly timeMs: number;
+}
+
+/** The commit that an event belongs to: all that applying it may know of time. */
+export interface Moment {
+  readonly index: number;
+  readonly timeMs: number;
+}
+
+export function portKey(port: Pick<Port, 'static' | 'value'>): string {
+  return `${port.static ? 'static' : 'dynamic'}:${port.value}`;
+}
+
+/** One region, as of one commit. Only `evolve` changes its tables. */
+export class State implements Tables {
+  position: Position = { logId: null, epoch: 0, writer: null, index: 0, timeMs: 0 };
+  /** The expiry of each command that was answered and could still be repeated, in commit order. */
+  readonly answered = new Map<string, number>();
+  private journal: Change[] | null = null;
+
+  readonly namespaces = this.table('namespaces', (namespace) => namespace.name);
+  readonly pools = this.table('pools', (pool) => pool.name);
+  readonly nodes = this.table('nodes', (node) => node.id);
+  readonly jobs = this.table('jobs', jobKey);
+  readonly jobVersions = this.table('jobVersions', (version) => versionKey(version, version.version));
+  readonly allocations = this.table('allocations', (alloc) => alloc.id);
+  readonly evaluations = this.table('evaluations', (evaluation) => evaluation.id);
+  readonly deployments = this.table('deployments', (deployment) => deployment.id);
+  readonly drainOperations = this.table('drainOperations', (operation) => operation.id);
+  readonly rebalances = this.table('rebalances', (rebalance) => rebalance.id);
+
+  readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
+  readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));
+  readonly versionsByJob = this.jobVersions.groupBy((version) => [jobKey(version)]);
+  readonly systemVersionsByJob = this.jobVersions.groupBy((version) =>
+    version.job.spec.Type === 'system' ? [jobKey(version)] : [],
+  );
+  /** By name, so it includes those of an earlier, purged job. */
+  readonly allocationsByJob = this.allocations.groupBy((alloc) => [jobKey(alloc)]);
+  readonly allocationsByGroup = this.allocations.groupBy((alloc) => [groupKey(alloc, alloc.group)]);
+  readonly allocationsByNode = this.allocations.groupBy((alloc) => [alloc.nodeId]);
+  readonly allocationsByAwaited = this.allocations.groupBy((alloc) => alloc.waitsFor);
+  /** Lost allocations count: their tasks may still run, beside another agent on the same host. */
+  readonly allocationsByPort = this.allocations.groupBy((alloc) =>
+    !hasEnded(alloc) || alloc.status === 'lost' ? alloc.ports.map(portKey) : [],
+  );
+  readonly usage = this.allocations.keep(new Usage());
+  readonly openEvaluationsByJob = this.evaluations.groupBy((evaluation) =>
+    isOpen(evaluation) ? [jobKey(evaluation)] : [],
+  );
+  readonly blockedEvaluationsByJob = this.evaluations.groupBy((evaluation) =>
+    evaluation.status === 'blocked' ? [jobKey(evaluation)] : [],
+  );
+  readonly drainOperationsByStatus = this.drainOperations.groupBy((operation) => [operation.status]);
+  readonly rebalancesByStatus = this.rebalances.groupBy((rebalance) => [rebalance.status]);
+
+  /** Runs `work` and returns what it changed, in order. If it throws, nothing has changed. */
+  track(work: () => void): Change[] {
+    const outer = this.journal;
+    const changes: Change[] = (this.journal = []);
+    try {
+      work();
+    } catch (error) {
+      this.undo(changes);
+      throw error;
+    } finally {
+      this.journal = outer;
+    }
+    if (outer) for (const change of changes) outer.push(change);
+    return changes;
+  }
+
+  /** Runs `work` and then undoes whatever it changed. */
+  tentatively<T>(work: () => T): T {
+    const outer = this.journal;
+    const changes: Change[] = (this.journal = []);
+    try {
+      return work();
+    } finally {
+      this.undo(changes);
+      this.journal = outer;
+    }
+  }
+
+  private undo(changes: readonly Change[]): void {
+    const tables: Tables = this;
+    const revert = <Name extends TableName>(change: Change<Name>): void =>
+      tables[change.table].restore(change.key, change.before);
+    for (const change of changes.toReversed()) revert(change);
+  }
+
+  private table<Name extends TableName>(name: Name, keyOf: (row: Rows[Name]) => string): Table<Name, Rows[Name]> {
+    return new Table(name, keyOf, (change) => this.journal?.push(change as Change));
+  }
+}

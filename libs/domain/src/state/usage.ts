@@ -1,0 +1,22 @@
+import { hasEnded, type Allocation } from '../allocation/model.js';
+import { minus, NO_RESOURCES, plus, type Resources } from '../resources/resources.js';
+import type { Lookup } from './table.js';
+
+/** What the allocations that have not ended hold on each node. */
+export class Usage implements Lookup<Allocation> {
+  private readonly byNode = new Map<string, Resources>();
+
+  of(nodeId: string): Resources {
+    return this.byNode.get(nodeId) ?? NO_RESOURCES;
+  }
+
+  update(_key: string, before: Allocation | undefined, after: Allocation | undefined): void {
+    if (before && !hasEnded(before)) this.set(before.nodeId, minus(this.of(before.nodeId), before.resources));
+    if (after && !hasEnded(after)) this.set(after.nodeId, plus(this.of(after.nodeId), after.resources));
+  }
+
+  private set(nodeId: string, used: Resources): void {
+    if (used.cpuMhz + used.memoryMiB + used.diskMiB === 0) this.byNode.delete(nodeId);
+    else this.byNode.set(nodeId, used);
+  }
+}
