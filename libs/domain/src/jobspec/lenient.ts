@@ -16,7 +16,7 @@ export function lenient<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.
     const folded: Record<string, unknown> = {};
     for (const [key, value] of Object.entries(input)) {
       const known = spellings.get(key.toLowerCase());
-      if (known !== undefined && value !== null) folded[known] = value;
+      if (known !== undefined && value !== null && value !== undefined) folded[known] = value;
     }
     return folded;
   }, z.object(shape));

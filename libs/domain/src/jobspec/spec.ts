@@ -32,7 +32,7 @@ const networkSchema = z.object({
 });
 
 /** `ignore` keeps a check out of the allocation's health. No check warns, so the other two are alike. */
-export const onUpdateSchema = z.enum(['require_healthy', 'ignore_warnings', 'ignore']);
+const onUpdateSchema = z.enum(['require_healthy', 'ignore_warnings', 'ignore']);
 
 const checkSchema = z.object({
   Name: text,

@@ -1,0 +1,28 @@
+import { HOUR_NS } from './duration.js';
+
+// A version of a job is one record of the log, and every replica holds several versions in memory.
+export const MAX_SPEC_BYTES = 512 * 1024;
+export const MAX_VALUES = 50_000;
+/** Leaves a driver's config, which starts five levels down, far more nesting than any driver uses. */
+export const MAX_DEPTH = 32;
+
+// Placement and the agent walk these lists for every allocation.
+export const MAX_GROUPS = 256;
+export const MAX_TASKS = 64;
+export const MAX_PORTS = 1024;
+export const MAX_SERVICES = 64;
+export const MAX_CHECKS = 32;
+export const MAX_CONSTRAINTS = 64;
+export const MAX_SPREADS = 16;
+export const MAX_DATACENTERS = 256;
+
+/** Nomad's default limit too. */
+export const MAX_COUNT = 50_000;
+/** A task's name, with a suffix, must fit a file name of 255 bytes. */
+export const MAX_NAME_BYTES = 128;
+/** For MHz, MiB and attempts: small enough that sums over a whole cluster stay exact. */
+export const MAX_QUANTITY = 2 ** 31 - 1;
+/** People write years to mean "never". A century still fits the CLI's 64-bit nanoseconds. */
+export const MAX_DURATION_NS = 100 * 365 * 24 * HOUR_NS;
+/** More errors or warnings than this are counted, not listed. */
+export const MAX_MESSAGES = 100;

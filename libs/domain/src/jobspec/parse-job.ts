@@ -1,0 +1,97 @@
+import { quote } from './format.js';
+import { jobInputSchema, type JobInput } from './input.js';
+import { describeIssues, isRecord } from './lenient.js';
+import { MAX_SPEC_BYTES } from './limits.js';
+import { byteLength, checkName } from './names.js';
+import { upgradeJobUpdate } from './old-shapes.js';
+import { parseGroup, warnOfStraySurge } from './parse-group.js';
+import { parseConstraints, parseSpreads } from './parse-placement.js';
+import { Report } from './report.js';
+import { screen } from './screen.js';
+import type { JobSpec } from './spec.js';
+import { reportUnsupported } from './unsupported.js';
+
+/** Where the job is being submitted. A namespace given here wins over the job's. */
+interface Target {
+  readonly region: string;
+  readonly namespace?: string;
+}
+
+type Parsed = { ok: true; spec: JobSpec; warnings: string[] } | { ok: false; errors: string[] };
+
+const DEFAULT_PRIORITY = 50;
+
+function parseRegion({ Region }: JobInput, target: Target, report: Report): string {
+  if (Region && Region !== 'global' && Region !== target.region) {
+    report.refuse(`the job is for region ${quote(Region)}, but this is region ${quote(target.region)}`);
+  }
+  return target.region;
+}
+
+function parseDatacenters({ Datacenters = [] }: JobInput, report: Report): string[] {
+  if (Datacenters.includes('')) report.refuse('a datacenter may not be empty; use "*" for any');
+  return Datacenters.length > 0 ? Datacenters : ['*'];
+}
+
+function toSpec(input: JobInput, target: Target, report: Report): JobSpec {
+  const { ID = '', Stop = false, Meta = {}, TaskGroups = [], Migrate, Reschedule } = input;
+  const isSysbatch = reportUnsupported('job', input, report).includes('Type');
+  const Type = isSysbatch ? 'batch' : report.oneOf('type', input.Type, ['service', 'batch', 'system']);
+  const Name = input.Name || ID;
+  checkName('job ID', ID, report);
+  if (/\s/.test(ID)) report.refuse(`job ID ${quote(ID)} may not contain a space`);
+  if (Name !== ID) checkName('job name', Name, report);
+  if (TaskGroups.length === 0) report.refuse('a job needs at least one group');
+  if (Type === 'system' && input.Spreads?.length) report.refuse('a system job cannot have a spread block; remove it');
+  report.distinct(
+    'group name',
+    TaskGroups.map((group) => group.Name ?? ''),
+  );
+  warnOfStraySurge(Meta, report);
+
+  const context = { Name, Type, Update: upgradeJobUpdate(input.Update), Migrate, Reschedule };
+  return {
+    ID,
+    Name,
+    Namespace: checkName('namespace', target.namespace || input.Namespace || 'default', report),
+    Region: parseRegion(input, target, report),
+    NodePool: checkName('node_pool', input.NodePool || 'default', report),
+    Type,
+    Priority: report.inRange('priority', input.Priority || DEFAULT_PRIORITY, 1, 100),
+    Stop,
+    Datacenters: parseDatacenters(input, report),
+    Meta,
+    Constraints: parseConstraints(input.Constraints, 'job', report),
+    Spreads: parseSpreads(input.Spreads, report),
+    TaskGroups: TaskGroups.map((group) => parseGroup(group, context, report)),
+  };
+}
+
+/** Defaults make a job grow, and what is stored must be accepted when it is sent back. */
+function checkStoredSize(spec: JobSpec, report: Report): void {
+  if (!screen(spec, report)) return;
+  const bytes = byteLength(JSON.stringify(spec));
+  if (bytes > MAX_SPEC_BYTES) {
+    report.refuse(
+      `with its defaults the job takes ${bytes} bytes, and the limit is ${MAX_SPEC_BYTES}; split it into several jobs`,
+    );
+  }
+}
+
+/** Turns a job as a client sends it into the stored form, or says all that is wrong with it. */
+export function parseJob(input: unknown, target: Target): Parsed {
+  if (!isRecord(input)) return { ok: false, errors: ['the job is missing, or is not a JSON object'] };
+  const report = new Report();
+  if (!screen(input, report)) return { ok: false, errors: report.errors };
+
+  const typed = jobInputSchema.safeParse(input);
+  if (!typed.success) {
+    for (const issue of describeIssues(typed.error)) report.refuse(issue);
+    return { ok: false, errors: report.errors };
+  }
+
+  const spec = toSpec(typed.data, target, report);
+  if (report.errors.length === 0) checkStoredSize(spec, report);
+  const { errors, warnings } = report;
+  return errors.length > 0 ? { ok: false, errors } : { ok: true, spec, warnings };
+}
