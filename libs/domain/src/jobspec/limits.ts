@@ -5,6 +5,8 @@ export const MAX_SPEC_BYTES = 512 * 1024;
 export const MAX_VALUES = 50_000;
 /** Leaves a driver's config, which starts five levels down, far more nesting than any driver uses. */
 export const MAX_DEPTH = 32;
+/** A key and the keys above it. A diff spells the whole path out for every value. */
+export const MAX_PATH_LENGTH = 512;
 
 // Placement and the agent walk these lists for every allocation.
 export const MAX_GROUPS = 256;
@@ -15,6 +17,8 @@ export const MAX_CHECKS = 32;
 export const MAX_CONSTRAINTS = 64;
 export const MAX_SPREADS = 16;
 export const MAX_DATACENTERS = 256;
+/** Each side of a constraint is read again for every node. */
+export const MAX_TARGET_LENGTH = 4096;
 
 /** Nomad's default limit too. */
 export const MAX_COUNT = 50_000;

@@ -1,5 +1,5 @@
 // Shapes that older releases of Nomad wrote, or that its server adds to a stored job, turned into today's.
-import type { GroupInput, JobInput, UpdateInput } from './input.js';
+import type { ConstraintInput, GroupInput, JobInput, TaskInput, UpdateInput } from './input.js';
 import type { Report } from './report.js';
 
 /** A stored job keeps only `MaxParallel` and `Stagger` at job level. Its zeros there mean "not set". */
@@ -35,11 +35,17 @@ function upgradeNetworks({ Networks = [], Tasks = [] }: GroupInput, report: Repo
       report.within('task', Name).warn('network in resources is deprecated; it was moved to the group');
     return networks;
   });
+  // Each task once had labels of its own.
+  const labels = fromTasks
+    .flatMap(({ ReservedPorts = [], DynamicPorts = [] }) => [...ReservedPorts, ...DynamicPorts])
+    .map((port) => port.Label);
+  if (new Set(labels).size < labels.length)
+    report.refuse('the tasks of a group share its ports; declare them in one network block on the group');
   return [...Networks, ...fromTasks];
 }
 
 /** Nomad adds this constraint for a Consul service. Drover registers such a service itself, on any node. */
-function dropConsulConstraint({ Constraints = [] }: GroupInput, report: Report): GroupInput['Constraints'] {
+function dropConsulConstraint({ Constraints = [] }: GroupInput | TaskInput, report: Report): ConstraintInput[] {
   const kept = Constraints.filter(
     ({ LTarget, Operand }) => LTarget !== '${attr.consul.version}' || Operand !== 'semver',
   );
@@ -55,5 +61,6 @@ export function upgradeGroup(group: GroupInput, report: Report): GroupInput {
     Disconnect: upgradeDisconnect(group, report),
     Networks: upgradeNetworks(group, report),
     Constraints: dropConsulConstraint(group, report),
+    Tasks: group.Tasks?.map((task) => ({ ...task, Constraints: dropConsulConstraint(task, report) })),
   };
 }

@@ -29,7 +29,7 @@ function parseRegion({ Region }: JobInput, target: Target, report: Report): stri
 }
 
 function parseDatacenters({ Datacenters = [] }: JobInput, report: Report): string[] {
-  if (Datacenters.includes('')) report.refuse('a datacenter may not be empty; use "*" for any');
+  for (const datacenter of Datacenters) checkName('the name of a datacenter', datacenter, report);
   return Datacenters.length > 0 ? Datacenters : ['*'];
 }
 

@@ -4,6 +4,7 @@ import { isKnownReference, isReference } from '../constraint/target.js';
 import { parseRange } from '../constraint/version.js';
 import { quote } from './format.js';
 import type { ConstraintInput, SpreadInput } from './input.js';
+import { MAX_TARGET_LENGTH } from './limits.js';
 import type { Report } from './report.js';
 import type { Constraint, Spread } from './spec.js';
 
@@ -20,6 +21,8 @@ function warnIfUnknown(target: string, report: Report): void {
 
 function problemWith({ LTarget, Operand, RTarget }: Constraint): string | undefined {
   if (!OPERANDS.includes(Operand)) return `operator must be one of ${OPERANDS.join(' ')}`;
+  if (Math.max(LTarget.length, RTarget.length) > MAX_TARGET_LENGTH)
+    return `attribute and value may have at most ${MAX_TARGET_LENGTH} characters`;
   if (Operand === 'distinct_hosts') return undefined;
   if (LTarget === '') return 'attribute is missing';
   if (Operand === 'distinct_property') {

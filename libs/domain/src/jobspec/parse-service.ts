@@ -26,14 +26,13 @@ const OWNER_REFERENCE = /\$\{(JOB|TASKGROUP|TASK|BASE)\}/g;
 const ANY_REFERENCE = /\$\{[\w.-]+\}/g;
 const ON_UPDATE = ['require_healthy', 'ignore_warnings', 'ignore'] as const;
 
-function expandName(name: string, { jobName, groupName, taskName }: ServiceOwner): string {
-  const base = [jobName, groupName, ...(taskName === undefined ? [] : [taskName])].join('-');
-  const values: Record<string, string | undefined> = { JOB: jobName, TASKGROUP: groupName, TASK: taskName, BASE: base };
+function expandName(name: string, owner: ServiceOwner): string {
   if (name.length > MAX_SERVICE_NAME_LENGTH) return name;
-  return (name || '${BASE}').replace(
-    OWNER_REFERENCE,
-    (reference, key: string) => values[key]?.slice(0, MAX_SERVICE_NAME_LENGTH) ?? reference,
-  );
+  // An overlong name is refused where it is declared, and must not be multiplied here.
+  const parts = [owner.jobName, owner.groupName, owner.taskName].map((part) => part?.slice(0, MAX_SERVICE_NAME_LENGTH));
+  const [JOB, TASKGROUP, TASK] = parts;
+  const values: Record<string, string | undefined> = { JOB, TASKGROUP, TASK, BASE: parts.filter(Boolean).join('-') };
+  return (name || '${BASE}').replace(OWNER_REFERENCE, (reference, key: string) => values[key] ?? reference);
 }
 
 function isServiceName(name: string): boolean {

@@ -1,5 +1,5 @@
 import { describePath } from './lenient.js';
-import { MAX_DEPTH, MAX_VALUES } from './limits.js';
+import { MAX_DEPTH, MAX_PATH_LENGTH, MAX_VALUES } from './limits.js';
 import type { Report } from './report.js';
 
 /**
@@ -14,7 +14,11 @@ export function screen(job: unknown, report: Report): boolean {
     report.refuse(`${describePath(path) || 'the job'}: ${text}`);
   }
 
-  function visit(value: unknown): boolean {
+  function visit(value: unknown, pathLength: number): boolean {
+    if (pathLength > MAX_PATH_LENGTH) {
+      refuseHere(`a key and the keys above it may have at most ${MAX_PATH_LENGTH} characters`);
+      return false;
+    }
     if (++values > MAX_VALUES) {
       report.refuse(`the job has more than ${MAX_VALUES} fields and list items; split it into several jobs`);
       return false;
@@ -31,11 +35,11 @@ export function screen(job: unknown, report: Report): boolean {
       path.push(key);
       if (key === '__proto__') refuseHere('this key is reserved');
       if (typeof key === 'string' && key.includes('\0')) refuseHere('a key may not contain a NUL character');
-      if (!visit(member)) return false;
+      if (!visit(member, pathLength + String(key).length)) return false;
       path.pop();
     }
     return true;
   }
 
-  return visit(job);
+  return visit(job, 0);
 }
