@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 
 /**
  * Creates `target` unless it exists. `fill` makes it under another name, with a scratch directory for its own files,
@@ -22,4 +22,13 @@ export async function createWhole(
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
   }
+}
+
+/** Deletes what killed attempts at `target` left. Only for a caller that has its directory to itself. */
+export async function removeUnfinished(target: string): Promise<void> {
+  const parent = dirname(target);
+  const names = existsSync(parent) ? await readdir(parent) : [];
+  const unfinished = names.filter((name) => name.startsWith(`${basename(target)}.new-`));
+  // An orphan may still be writing to one; the next start gets it.
+  await Promise.allSettled(unfinished.map((name) => rm(join(parent, name), { recursive: true, force: true })));
 }

@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import type { DevFlags } from '../dev/flags.js';
+import { Flag, withFlags } from '../flags/flag.js';
+import { portFlag, processFlags, writerFlags } from '../flags/shared.js';
+import { directory, integer, port } from '../flags/values.js';
+import { Lifetime } from '../service/lifetime.js';
+
+/** Each node is a Node process, so a slip of the finger must not exhaust the machine. */
+const MAX_LOCAL_NODES = 64;
+
+export function addDevCommand(program: Command): void {
+  withFlags(program.command('dev').description('run a whole cluster on this machine'), [
+    new Flag('--data-dir <directory>', 'where everything is kept', directory, { fallback: '.drover' }),
+    portFlag,
+    new Flag('--nodes <count>', 'how many local nodes to run', integer(0, MAX_LOCAL_NODES), { fallback: '3' }),
+    new Flag('--kafka', 'run a real Kafka broker and Postgres, and each service as a process'),
+    new Flag('--kafka-port <port>', "the broker's port; a free one unless given", port),
+    new Flag('--example', 'run the example job, on the first start only'),
+    new Flag('--stop-leftovers', 'end what an earlier dev left running, tasks included, and exit'),
+    ...writerFlags,
+    ...processFlags,
+  ]).action(async (flags: DevFlags) => {
+    if (flags.kafkaPort !== undefined && !flags.kafka) throw new Error('--kafka-port needs --kafka.');
+    if (flags.kafkaPort === flags.port) throw new Error('--kafka-port and --port must differ.');
+    const lifetime = Lifetime.ofProcess();
+    const { runDev } = await import('../dev/run-dev.js');
+    await runDev(flags, lifetime);
+  });
+}

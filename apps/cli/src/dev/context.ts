@@ -1,0 +1,15 @@
+import type { Lifetime } from '../service/lifetime.js';
+import type { DataDirectory } from './data-directory.js';
+import type { DevFlags } from './flags.js';
+import type { DevRecord } from './record.js';
+import type { Supervisor } from './supervisor.js';
+
+/** What the parts of one run of `drover dev` share. */
+export interface Dev {
+  readonly flags: DevFlags;
+  readonly lifetime: Lifetime;
+  readonly directory: DataDirectory;
+  readonly record: DevRecord;
+  readonly supervisor: Supervisor;
+  readonly say: (line: string) => void;
+}

@@ -1,0 +1,34 @@
+import { mkdirSync } from 'node:fs';
+import { hostname } from 'node:os';
+import pino, { type Logger } from 'pino';
+import { version } from '../installation.js';
+import { openLogFor } from '../service/region-log.js';
+import { openLog } from './child.js';
+import type { Dev } from './context.js';
+import { startLocalNodes } from './local-nodes.js';
+
+async function startServices({ flags, lifetime, directory }: Dev, logger: Logger): Promise<void> {
+  const source = { directory: directory.history('embedded'), snapshotEveryCommits: flags.snapshotEvery };
+  const log = await openLogFor(lifetime, source, logger.child({ name: 'log' }));
+  const shared = (name: string): { log: typeof log; logger: Logger } => ({ log, logger: logger.child({ name }) });
+
+  const { startReconciler } = await import('#apps/reconciler');
+  const timing = { nodeTimeoutMs: flags.nodeTimeout, collectAfterMs: flags.collectAfter };
+  lifetime.keep(await startReconciler({ ...shared('reconciler'), instance: hostname(), ...timing }));
+
+  const { startDrainer } = await import('#apps/drainer');
+  lifetime.keep(await startDrainer(shared('drainer')));
+
+  const { startApi } = await import('#apps/api');
+  const database = { directory: directory.database('embedded') };
+  lifetime.keep(await startApi({ ...shared('api'), host: flags.bind, port: flags.port, database, version }));
+}
+
+/** Starts the three services in this process, on the file log and PGlite, and the local nodes. */
+export async function startEmbeddedStack(dev: Dev): Promise<void> {
+  mkdirSync(dev.directory.history('embedded'), { recursive: true });
+  const { fd } = openLog(dev.directory.logFile('services'));
+  const logger = pino({ level: dev.flags.logLevel }, pino.destination({ dest: fd, sync: true }));
+  // The services cannot be interrupted while they start, and need not be: they are safe to kill.
+  await Promise.race([Promise.all([startLocalNodes(dev), startServices(dev, logger)]), dev.lifetime.ended]);
+}

@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import type { Dev } from './context.js';
+import { startDroverChild } from './drover-child.js';
+import { findKafka, type KafkaPrograms } from './kafka-programs.js';
+import { prepareKafka } from './kafka.js';
+import { startLocalNodes } from './local-nodes.js';
+import { claimPort, freePort, LOOPBACK } from './ports.js';
+import { findPostgres } from './postgres-programs.js';
+import { preparePostgres } from './postgres.js';
+import { removeUnfinished } from './staging.js';
+
+interface Ports {
+  readonly kafka: number;
+  readonly kafkaController: number;
+  readonly postgres: number;
+}
+
+/** The last run's ports where they are still free, so that tools pointed at them keep working. */
+async function choosePorts({ flags, record }: Dev): Promise<Ports> {
+  const earlier = record.state.ports;
+  if (flags.kafkaPort) await claimPort(LOOPBACK, flags.kafkaPort, '--kafka-port');
+  return {
+    kafka: flags.kafkaPort ?? (await freePort(earlier.kafka)),
+    kafkaController: await freePort(earlier.kafkaController),
+    postgres: await freePort(earlier.postgres),
+  };
+}
+
+async function startKafka(dev: Dev, programs: KafkaPrograms, ports: Ports): Promise<string[]> {
+  const directory = dev.directory.history('kafka');
+  await removeUnfinished(join(directory, 'data'));
+  const { launch, brokers } = await prepareKafka(programs, {
+    directory,
+    port: ports.kafka,
+    controllerPort: ports.kafkaController,
+    logFile: dev.directory.logFile('kafka'),
+    signal: dev.lifetime.signal,
+  });
+  dev.record.update({ brokers });
+  await dev.supervisor.start(launch);
+  return brokers;
+}
+
+async function startPostgres(dev: Dev, bin: string, port: number): Promise<string> {
+  const directory = dev.directory.database('kafka');
+  await removeUnfinished(join(directory, 'data'));
+  const logFile = dev.directory.logFile('postgres');
+  const { launch, url } = await preparePostgres(bin, { directory, port, logFile, signal: dev.lifetime.signal });
+  dev.record.update({ databaseUrl: url });
+  await dev.supervisor.start(launch);
+  return url;
+}
+
+async function startServices(dev: Dev, brokers: string[], databaseUrl: string): Promise<void> {
+  const { bind, port, nodeTimeout, collectAfter, snapshotEvery } = dev.flags;
+  const start = (name: string, flags = {}, variables = {}): Promise<void> =>
+    startDroverChild(dev, { name, command: name, flags: { 'kafka-brokers': brokers.join(), ...flags }, variables });
+  await Promise.all([
+    // Not a flag: anyone can read a command line.
+    start('api', { bind, port }, { DROVER_DATABASE_URL: databaseUrl }),
+    start('reconciler', {
+      'node-timeout': `${nodeTimeout}ms`,
+      'collect-after': `${collectAfter}ms`,
+      'snapshot-every': snapshotEvery,
+    }),
+    start('drainer'),
+  ]);
+}
+
+/** Starts Kafka and Postgres, then each service as a process, and the local nodes. */
+export async function startKafkaStack(dev: Dev): Promise<void> {
+  const { lifetime, record, say } = dev;
+  const postgresBin = findPostgres();
+  const ports = await choosePorts(dev);
+  const programs = await findKafka({ signal: lifetime.signal, say });
+  record.update({ ports: { ...record.state.ports, ...ports } });
+
+  const servers = [startKafka(dev, programs, ports), startPostgres(dev, postgresBin, ports.postgres)] as const;
+  // When one fails, the other is cut short and awaited, so that no initdb or format outlives dev.
+  await Promise.all(servers.map((server) => server.catch((error: unknown) => lifetime.end(error))));
+  const [brokers, databaseUrl] = await Promise.all(servers);
+  await Promise.all([startServices(dev, brokers, databaseUrl), startLocalNodes(dev)]);
+}

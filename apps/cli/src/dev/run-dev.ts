@@ -1,0 +1,95 @@
+import { type Lifetime, messageOf } from '../service/lifetime.js';
+import type { Dev } from './context.js';
+import { DataDirectory } from './data-directory.js';
+import { startEmbeddedStack } from './embedded-stack.js';
+import { apiUrl, type DevFlags } from './flags.js';
+import { startKafkaStack } from './kafka-stack.js';
+import { localNodeNames, stopTasksOf } from './local-nodes.js';
+import { lockDirectory } from './lock.js';
+import { claimPort } from './ports.js';
+import { endProcess, isAlive } from './process-identity.js';
+import { DevRecord } from './record.js';
+import { Supervisor } from './supervisor.js';
+import { welcome } from './welcome.js';
+
+/** These stop last, so that the services can finish what they are writing. */
+const SERVERS = ['kafka', 'postgres'];
+
+const say = (line: string): void => void process.stdout.write(`${line}\n`);
+
+/** Ends the children of a dev that was killed. Their tasks run on, for the new agents to adopt. */
+async function endLeftovers({ record }: Dev): Promise<void> {
+  const alive = Object.entries(record.state.processes).filter(([, identity]) => isAlive(identity));
+  if (alive.length > 0) say(`Stopping what an earlier run left behind: ${alive.map(([name]) => name).join(', ')}`);
+  for (const servers of [false, true]) {
+    const stage = alive.filter(([name]) => SERVERS.includes(name) === servers);
+    await Promise.all(
+      stage.map(([name, identity]) => endProcess(identity, name === 'postgres' ? 'SIGINT' : 'SIGTERM')),
+    );
+  }
+  record.update({ pid: undefined, ready: false, processes: {} });
+}
+
+async function start(dev: Dev): Promise<void> {
+  const { flags, directory, record, lifetime } = dev;
+  const stack = flags.kafka ? 'kafka' : 'embedded';
+  await claimPort(flags.bind, flags.port, '--port');
+  record.update({ stack, pid: process.pid, url: apiUrl(flags), ports: { ...record.state.ports, api: flags.port } });
+  say(`Starting the ${stack} stack in ${directory.path}`);
+
+  // After a smaller --nodes, no agent would ever adopt these.
+  const wanted = localNodeNames(flags.nodes);
+  const retired = directory.nodeNames().filter((name) => !wanted.includes(name));
+  await stopTasksOf(dev, retired);
+
+  lifetime.signal.throwIfAborted();
+  await (flags.kafka ? startKafkaStack(dev) : startEmbeddedStack(dev));
+  lifetime.signal.throwIfAborted();
+  await Promise.race([welcome(dev), lifetime.ended]);
+}
+
+async function stop(dev: Dev): Promise<void> {
+  const { flags, lifetime, supervisor, directory, record } = dev;
+  const stopControlPlane = async (): Promise<void> => {
+    await supervisor.stop(['drainer', 'reconciler', 'api']);
+    await lifetime.stopParts((error) => say(`A service did not stop cleanly: ${messageOf(error)}`));
+    await supervisor.stop(SERVERS);
+  };
+  // Agents go first, so that none reports its tasks' end as a failure. A fault of ours is no reason to end tasks.
+  await supervisor.stop(localNodeNames(flags.nodes));
+  const stops = [stopControlPlane(), stopTasksOf(dev, lifetime.fault ? [] : directory.nodeNames())];
+  await Promise.allSettled(stops);
+  record.update({ pid: undefined, ready: false, processes: {} });
+  await Promise.all(stops);
+}
+
+async function runCluster(dev: Dev): Promise<void> {
+  const { lifetime, directory } = dev;
+  await start(dev).catch((error: unknown) => lifetime.end(error));
+  await lifetime.ended;
+  if (!lifetime.fault) say('Stopping');
+  await stop(dev).catch((error: unknown) => {
+    throw lifetime.fault ?? error;
+  });
+  if (!lifetime.fault) return;
+  if (directory.nodeNames().length > 0) {
+    say('Any tasks are left running. The next start adopts them, and `drover dev --stop-leftovers` ends them.');
+  }
+  throw lifetime.fault;
+}
+
+/** Runs a whole cluster until `lifetime` ends, then stops all of it. */
+export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void> {
+  const directory = new DataDirectory(flags.dataDir);
+  const unlock = await lockDirectory(directory.path);
+  try {
+    if (!flags.stopLeftovers) directory.refuseUnlessFor(flags.kafka ? 'kafka' : 'embedded');
+    const record = new DevRecord(directory.path, say);
+    const supervisor = new Supervisor({ lifetime, say, onPid: (name, pid) => record.setProcess(name, pid) });
+    const dev: Dev = { flags, lifetime, directory, record, supervisor, say };
+    await endLeftovers(dev);
+    await (flags.stopLeftovers ? stopTasksOf(dev, directory.nodeNames()) : runCluster(dev));
+  } finally {
+    unlock();
+  }
+}

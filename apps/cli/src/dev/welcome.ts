@@ -1,0 +1,102 @@
+import { readFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { examplesDirectory } from '../installation.js';
+import type { Dev } from './context.js';
+import { apiUrl } from './flags.js';
+import { localNodeNames } from './local-nodes.js';
+
+/** Services that are up elect a writer, and agents redial, within seconds. This allows for a loaded machine. */
+const WAIT_TIMEOUT_MS = 120_000;
+const REQUEST_TIMEOUT_MS = 30_000;
+const POLL_MS = 100;
+
+const nodeList = z.array(z.object({ ID: z.string(), Name: z.string(), Status: z.string() }));
+type LocalNode = z.infer<typeof nodeList>[number];
+
+function request(dev: Dev, path: string, init?: RequestInit): Promise<Response> {
+  return fetch(`${apiUrl(dev.flags)}/v1/${path}`, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+}
+
+/** Reads `path` until `accept` returns something. Returns nothing when that takes too long. */
+async function poll<T>(dev: Dev, path: string, accept: (body: unknown) => T | undefined): Promise<T | undefined> {
+  const deadline = performance.now() + WAIT_TIMEOUT_MS;
+  while (performance.now() < deadline) {
+    const response = await request(dev, path).catch(() => undefined);
+    const body: unknown = await response?.json().catch(() => undefined);
+    const accepted = response?.ok ? accept(body) : undefined;
+    if (accepted !== undefined) return accepted;
+    await sleep(POLL_MS, undefined, { signal: dev.lifetime.signal });
+  }
+  return undefined;
+}
+
+async function waitForNodes(dev: Dev): Promise<LocalNode[]> {
+  const names = localNodeNames(dev.flags.nodes);
+  const nodes = await poll(dev, 'nodes', (body) => {
+    const ready = nodeList.parse(body).filter(({ Status }) => Status === 'ready');
+    const local = names.flatMap((name) => ready.find(({ Name }) => Name === name) ?? []);
+    return local.length === names.length ? local : undefined;
+  });
+  if (!nodes) dev.say('Not every local node has registered. Their logs may say why.');
+  return nodes ?? [];
+}
+
+async function runExample(dev: Dev): Promise<void> {
+  const example: object = JSON.parse(await readFile(join(examplesDirectory, 'web.json'), 'utf8'));
+  // Index 0 means "only if new", so the user's own job of that name is never replaced.
+  const body = JSON.stringify({ ...example, EnforceIndex: true, JobModifyIndex: 0 });
+  const response = await request(dev, 'jobs', { method: 'PUT', body });
+  const answer = await response.text();
+  dev.say(response.ok ? 'Started the example job "web".' : `Did not start the example job: ${answer}`);
+}
+
+function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean): string {
+  const example = (name: string): string => {
+    const file = join(examplesDirectory, name);
+    return relative('.', file).startsWith('..') ? file : relative('.', file);
+  };
+  const drainBody = `'{"DrainSpec":{"Deadline":600000000000}}'`;
+  return [
+    '',
+    'Try it with the nomad CLI:',
+    `  export NOMAD_ADDR=${url}`,
+    '  nomad node status',
+    !hasExample && `  nomad job run ${example('web.nomad.hcl')}`,
+    '  nomad job status web',
+    '  nomad service info web',
+    node && `  nomad node drain -enable -yes ${node.ID.slice(0, 8)}`,
+    '',
+    'Or with curl:',
+    `  curl ${url}/v1/nodes`,
+    !hasExample && `  curl -X PUT --data-binary @${example('web.json')} ${url}/v1/jobs`,
+    `  curl ${url}/v1/service/web`,
+    node && `  curl -X PUT -d ${drainBody} ${url}/v1/node/${node.ID}/drain`,
+    '',
+    'Ctrl-C stops everything, tasks included.',
+  ]
+    .filter((line) => typeof line === 'string')
+    .join('\n');
+}
+
+/** Waits until the cluster is usable, runs the example if it is due, and says what to try. */
+export async function welcome(dev: Dev): Promise<void> {
+  const { flags, record, directory, say } = dev;
+  const logs = join(directory.path, 'logs');
+  if (!(await poll(dev, 'status/leader', () => true))) throw new Error(`No reconciler took the lead. See ${logs}`);
+  const nodes = await waitForNodes(dev);
+  if (flags.example && !record.state.everReady) await runExample(dev);
+  const hasExample = await request(dev, 'job/web').then(
+    (response) => response.ok,
+    () => false,
+  );
+  dev.lifetime.signal.throwIfAborted();
+
+  const url = apiUrl(flags);
+  say(`Drover is ready at ${url} with ${nodes.length} local node${nodes.length === 1 ? '' : 's'}. Logs are in ${logs}`);
+  if (flags.kafka)
+    say(`Kafka is at ${record.state.brokers?.join()}. ${join(directory.path, 'dev.json')} has the rest.`);
+  say(nextSteps(url, nodes[0], hasExample));
+  record.update({ ready: true, everReady: true });
+}

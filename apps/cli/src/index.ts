@@ -1,0 +1,34 @@
+import { Command, CommanderError } from 'commander';
+import { addAgentCommand } from './commands/agent.js';
+import { addDevCommand } from './commands/dev.js';
+import { addServiceCommands } from './commands/services.js';
+import { applyVariables } from './flags/flag.js';
+import { version } from './installation.js';
+import { messageOf, reportToDev } from './service/lifetime.js';
+
+function createProgram(): Command {
+  const program = new Command('drover')
+    .description('An event-sourced workload orchestrator that runs Nomad jobs.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'drover:')) })
+    .hook('preAction', (_program, command) => applyVariables(command, process.env));
+  addDevCommand(program);
+  addServiceCommands(program);
+  addAgentCommand(program);
+  return program;
+}
+
+/** Runs the `drover` command to its end and returns the exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+    return 0;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode; // Commander has printed it.
+    const message = messageOf(error);
+    await new Promise((written) => process.stderr.write(`drover: ${message}\n`, written));
+    await reportToDev({ type: 'failed', message });
+    return 1;
+  }
+}

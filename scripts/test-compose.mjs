@@ -1,0 +1,23 @@
+import { installAndBuildIfNeeded } from './checkout.mjs';
+import { runCommand, runJest } from './run-command.mjs';
+import { getProgram } from './test-programs.mjs';
+
+// A project and a port of its own, so that a stack the user runs is never touched.
+const PROJECT = 'drover-test';
+
+installAndBuildIfNeeded();
+await getProgram.nomad().catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});
+const { freePort } = await import('../dist/apps/cli/src/dev/ports.js');
+const variables = { DROVER_PORT: String(await freePort()), DROVER_TEST_COMPOSE_PROJECT: PROJECT };
+const compose = (...args) => runCommand('docker', ['compose', '--project-name', PROJECT, ...args], variables);
+
+await compose('down', '--volumes', '--timeout', '0'); // What an interrupted run may have left.
+let code = await compose('up', '--build', '--wait');
+if (code === 0)
+  code = await runJest(['--runInBand', '--roots', 'test/e2e', '--ci', ...process.argv.slice(2)], variables);
+else await compose('logs', '--tail', '30');
+await compose('down', '--volumes', '--timeout', '0');
+process.exitCode = code;

@@ -1,0 +1,42 @@
+// Finds or fetches the real programs that tests run. Call these after the build.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from './checkout.mjs';
+
+const fromDev = (module) => import(`../dist/apps/cli/src/dev/${module}.js`);
+
+async function kafka() {
+  const { findKafka } = await fromDev('kafka-programs');
+  await findKafka({ say: console.error });
+}
+
+async function postgres() {
+  const { findPostgres } = await fromDev('postgres-programs');
+  const { cacheDirectory, findOnPath, isExecutable, runProgram } = await fromDev('programs');
+  try {
+    findPostgres();
+  } catch (notFound) {
+    const prefix = join(cacheDirectory(), 'postgresql');
+    const micromamba = findOnPath('micromamba');
+    if (process.env.DROVER_POSTGRES_BIN) throw notFound;
+    if (!isExecutable(join(prefix, 'bin', 'postgres'))) {
+      if (!micromamba) throw notFound;
+      console.error(`Fetching Postgres from conda-forge into ${prefix}`);
+      const source = ['--override-channels', '--channel', 'conda-forge', 'postgresql'];
+      await runProgram({ command: micromamba, args: ['create', '--yes', '--quiet', '--prefix', prefix, ...source] });
+    }
+    process.env.DROVER_POSTGRES_BIN = join(prefix, 'bin');
+  }
+}
+
+async function nomad() {
+  // The build leaves test support out, so this one file is compiled here.
+  const { transformFile } = await import('@swc/core');
+  const { code } = await transformFile(join(root, 'test/support/nomad.ts'), { jsc: { target: 'es2022' } });
+  mkdirSync(join(root, 'dist/test/support'), { recursive: true });
+  writeFileSync(join(root, 'dist/test/support/nomad.js'), code);
+  const { findNomad } = await import('../dist/test/support/nomad.js');
+  process.env.DROVER_TEST_NOMAD = await findNomad();
+}
+
+export const getProgram = { kafka, postgres, nomad };
