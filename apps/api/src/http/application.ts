@@ -1,0 +1,61 @@
+import 'reflect-metadata';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Logger } from 'pino';
+import { NestLogger } from '#libs/log';
+import { readJson } from './body.js';
+import { PlainTextErrors, sendError } from './error-filter.js';
+import { badRequest } from './errors.js';
+import { Query } from './query.js';
+import { checkRegion } from './region.js';
+
+/** Node's limit for a request's head, so that the router never takes a long name for an unknown route. */
+const MAX_PATH_PARAMETER_LENGTH = 16 * 1024;
+/** The time to send a request. Waiting for its answer is not limited by this. */
+const REQUEST_TIMEOUT_MS = 120_000;
+
+/** Nomad treats PUT and POST alike, so `@Put` serves both, and answers 200 to both. */
+class PutOrPostAdapter extends FastifyAdapter {
+  override put(...route: Parameters<FastifyAdapter['put']>): ReturnType<FastifyAdapter['put']> {
+    this.post(...route);
+    return super.put(...route);
+  }
+}
+
+function applyWireRules(fastify: FastifyInstance, region: string): void {
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw));
+  fastify.addHook('onRequest', async (request) => {
+    // Fastify would refuse a malformed one.
+    delete request.raw.headers['content-type'];
+    const query = new Query(request.url);
+    checkRegion(query.text('region'), region);
+    // Checked here, so that a write is not refused for it after the fact.
+    query.flag('pretty');
+    if (!request.is404 && Object.values(request.params ?? {}).includes('')) {
+      throw badRequest('The path lacks a name or an ID');
+    }
+  });
+}
+
+/** A Nest application that follows Nomad's wire rules. Controllers spell their whole path, `v1/...`. */
+export async function createApplication(
+  module: DynamicModule,
+  { region, logger }: { region: string; logger: Logger },
+): Promise<NestFastifyApplication> {
+  const adapter = new PutOrPostAdapter({
+    forceCloseConnections: true,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    routerOptions: { maxParamLength: MAX_PATH_PARAMETER_LENGTH },
+    frameworkErrors: (error, _request, reply) => sendError(reply, badRequest(error.message)),
+  });
+  applyWireRules(adapter.getInstance<FastifyInstance>(), region);
+  const application = await NestFactory.create<NestFastifyApplication>(module, adapter, {
+    bodyParser: false,
+    abortOnError: false,
+    logger: new NestLogger(logger),
+  });
+  return application.useGlobalFilters(new PlainTextErrors(logger));
+}

@@ -1,0 +1,78 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import { DEFAULT_NAMESPACE } from '#libs/domain';
+import { parseBody } from './body.js';
+import { badRequest } from './errors.js';
+import { Query } from './query.js';
+
+export const EVERY_NAMESPACE = '*';
+
+/** One request, as handlers see it. */
+export class Call {
+  readonly query: Query;
+
+  constructor(
+    private readonly request: FastifyRequest,
+    private readonly reply: FastifyReply,
+  ) {
+    this.query = new Query(request.url);
+  }
+
+  get path(): string {
+    return this.request.url.split('?', 1)[0] ?? '';
+  }
+
+  /** Who the log records as having asked. */
+  get actor(): string {
+    return `anonymous@${this.request.ip}`;
+  }
+
+  /** The namespace of a route about one object. */
+  get namespace(): string {
+    const namespace = this.query.text('namespace') ?? DEFAULT_NAMESPACE;
+    if (namespace === EVERY_NAMESPACE) throw badRequest('The namespace "*" works on lists only; name one namespace');
+    return namespace;
+  }
+
+  /** The namespace of a list; undefined for all of them. */
+  get listedNamespace(): string | undefined {
+    return this.query.text('namespace') === EVERY_NAMESPACE ? undefined : this.namespace;
+  }
+
+  get hasBody(): boolean {
+    return this.request.body !== undefined;
+  }
+
+  body<Value>(schema: z.ZodType<Value>): Value {
+    return parseBody(schema, this.request.body);
+  }
+
+  optionalBody<Value>(schema: z.ZodType<Value>): Value {
+    return parseBody(schema, this.request.body ?? {});
+  }
+
+  header(name: string, value: string | number): void {
+    void this.reply.header(name, String(value));
+  }
+
+  /** The text to return from a handler. Nest would send a bare string, or null, as something other than JSON. */
+  json(value: unknown): string {
+    this.header('Content-Type', 'application/json');
+    return JSON.stringify(value, null, this.query.flag('pretty') ? 4 : undefined);
+  }
+
+  /** Aborts when the client goes away. */
+  abandoned(): AbortSignal {
+    if (this.request.raw.socket.destroyed) return AbortSignal.abort();
+    const controller = new AbortController();
+    this.reply.raw.once('close', () => controller.abort());
+    return controller.signal;
+  }
+}
+
+/** `handler(@Incoming() call: Call)` */
+export const Incoming = createParamDecorator((_data: unknown, context: ExecutionContext): Call => {
+  const http = context.switchToHttp();
+  return new Call(http.getRequest<FastifyRequest>(), http.getResponse<FastifyReply>());
+});

@@ -1,0 +1,6 @@
+export { createApplication } from './application.js';
+export { MAX_BODY_BYTES, parseBody } from './body.js';
+export { Call, EVERY_NAMESPACE, Incoming } from './call.js';
+export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } from './errors.js';
+export { Query } from './query.js';
+export { checkRegion } from './region.js';

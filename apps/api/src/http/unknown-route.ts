@@ -1,0 +1,43 @@
+import { badRequest, HttpError, quote, unsupported } from './errors.js';
+
+/** Nomad's routes that Drover lacks. They are not 404s, which clients take for a missing object. */
+const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
+  [/^jobs\/parse$/, 'parsing HCL on the server (jobs/parse)'],
+  [/^jobs\/statuses$/, "the web UI's job list (jobs/statuses)"],
+  [/^job\/[^/]+\/dispatch/, 'parameterized jobs (job dispatch)'],
+  [/^job\/[^/]+\/periodic/, 'periodic jobs'],
+  [/^job\/[^/]+\/versions\/[^/]+\/tag$/, 'version tags (job tag)'],
+  [/^job\/[^/]+\/actions?$/, 'job actions'],
+  [/^vars?(\/|$)/, 'variables'],
+  [/^event\//, 'the event stream'],
+  [/^(quotas?|quota-usages)(\/|$)/, 'quotas'],
+  [/^sentinel\//, 'Sentinel policies'],
+  [/^recommendations?(\/|$)/, 'recommendations'],
+  [/^scaling\//, 'scaling policies'],
+  [/^(volumes?|plugins?)(\/|$)/, 'volumes and storage plugins'],
+  [/^search\/fuzzy$/, 'fuzzy search'],
+  [/^deployment\/unblock\//, 'multi-region deployments (deployment unblock)'],
+  [/^evaluations$/, 'deleting evaluations'],
+  [/^metrics$/, 'metrics'],
+  [/^operator\//, 'the operator routes'],
+  [/^agent\/(join|force-leave|servers|monitor|pprof|host|keyring|schedulers)/, "managing Nomad's own agent"],
+  [/^client\/metadata$/, 'dynamic node metadata (node meta)'],
+  [/^client\/fs\//, "browsing an allocation's files (alloc fs)"],
+  [/^client\/allocation\/[^/]+\/exec$/, 'running commands in an allocation (alloc exec)'],
+  [/^client\/allocation\/[^/]+\/pause$/, 'task schedules (alloc pause)'],
+  [/^client\/(allocation\/[^/]+\/)?gc$/, "collecting a node's garbage on request"],
+  [/^client\/identity/, 'node identities'],
+];
+
+/** The answer to a request that no handler takes. */
+export function unknownRoute(method: string, url: string): HttpError {
+  const path = url.split('?', 1)[0] ?? '';
+  const route = path.startsWith('/v1/') ? path.slice('/v1/'.length) : '';
+  if (route.startsWith('acl/')) return badRequest('ACL support disabled');
+  // The CLI asks for these by itself, and carries on after a 404.
+  if (/^client\/(allocation\/[^/]+\/)?stats$/.test(route)) {
+    return new HttpError(404, unsupported('resource usage statistics').message);
+  }
+  const feature = UNSUPPORTED.find(([pattern]) => pattern.test(route))?.[1];
+  return feature ? unsupported(feature) : new HttpError(404, `Drover has no route ${method} ${quote(path)}`);
+}
