@@ -1,0 +1,15 @@
+export { LogDamaged, LogUnavailable, OutcomeUnknown, RecordsLost, TooManyCommands } from './errors.js';
+export { MAX_RECORD_BYTES, type Batch, type TopicName, type Topics } from './topics/topics.js';
+
+export { openFileTopics } from './files/file-topics.js';
+export { lockDirectory, type Unlock } from './files/lock.js';
+export type { KafkaOptions } from './kafka/open.js';
+
+export type { Followed } from './region/cursor.js';
+export { openRegionLog, type RegionLog, type RegionLogOptions } from './region/region-log.js';
+export type { Replay } from './region/replay.js';
+export type { Outcome } from './region/sender.js';
+
+export { startMicroservice, type RunningMicroservice, type RunningService } from './nest/microservice.js';
+export { NestLogger } from './nest/nest-logger.js';
+export { TopicServer } from './nest/topic-server.js';

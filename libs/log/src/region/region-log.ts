@@ -1,0 +1,116 @@
+import type { Logger } from 'pino';
+import { encodeSignal, type Command, type Signal, type State } from '#libs/domain';
+import { LogUnavailable } from '../errors.js';
+import { loadSnapshot } from '../snapshots/load.js';
+import { SNAPSHOT_EVERY, Snapshotter } from '../snapshots/snapshotter.js';
+import type { Topics } from '../topics/topics.js';
+import { either, pause } from '../waiting.js';
+import { CATCH_UP_TIMEOUT_MS, CatchUp } from './catch-up.js';
+import { establishLogId } from './log-id.js';
+import { appliedBatches, type Replay } from './replay.js';
+import { Replica, type RecordListener } from './replica.js';
+import { ANSWER_TIMEOUT_MS, Sender, type Outcome } from './sender.js';
+
+/** One process's view of a region: a replica of its state, and the way to its writer. */
+export interface RegionLog {
+  readonly region: string;
+  readonly topics: Topics;
+  /** The replica. It is the same object for as long as the log is open, and only the log may change it. */
+  readonly state: State;
+  /** Resolves if the replica has had to stop: a record cannot be read, history was lost, or a listener threw. */
+  readonly failed: Promise<Error>;
+
+  /** Calls `listener` synchronously after each record is applied, until the result is called. */
+  onRecord(listener: RecordListener): () => void;
+
+  /** Waits until `state` holds every commit that was made before the call. Rejects with `LogUnavailable`. */
+  caughtUp(): Promise<void>;
+
+  /**
+   * Asks the writer, and resolves once `state` holds the answer. A refusal is a result. Rejects with `OutcomeUnknown`,
+   * or, having sent nothing, with `TooManyCommands` or `LogUnavailable`.
+   */
+  send(command: Command, actor: string): Promise<Outcome>;
+
+  signal(signal: Signal): Promise<void>;
+
+  /** Reads history again, from the newest snapshot at or before `upToIndex`, or else from the start. */
+  replay(upToIndex: number, signal?: AbortSignal): Promise<Replay>;
+
+  /** Takes snapshots as they fall due, until the result is called. For the writer, while it leads. */
+  takeSnapshots(): () => void;
+
+  /** Closes the topics too. */
+  close(): Promise<void>;
+}
+
+export interface RegionLogOptions {
+  readonly region: string;
+  readonly logger: Logger;
+  readonly snapshotEveryCommits?: number;
+  readonly snapshotEveryBytes?: number;
+  readonly answerTimeoutMs?: number;
+  readonly catchUpTimeoutMs?: number;
+}
+
+/** A start rides out a broker's restart. */
+const OPEN_ATTEMPTS = 30;
+const OPEN_RETRY_MS = 1_000;
+
+/** Resolves once the replica has caught up. The log takes over `topics`, and closes them if it cannot open. */
+export async function openRegionLog(topics: Topics, options: RegionLogOptions): Promise<RegionLog> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await open(topics, options);
+    } catch (error) {
+      if (!(error instanceof LogUnavailable) || attempt === OPEN_ATTEMPTS) {
+        await topics.close();
+        throw error;
+      }
+      options.logger.warn({ reason: error.message }, 'Cannot open the log yet');
+      await pause(OPEN_RETRY_MS);
+    }
+  }
+}
+
+async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLog> {
+  const { region, logger } = options;
+  const logId = await establishLogId(topics);
+  const cursor = await loadSnapshot(topics, { logId, upToIndex: Infinity, logger });
+  const end = await topics.endOffset('events');
+  const snapshotIndex = cursor.state.position.index;
+
+  const replica = new Replica(topics, cursor);
+  const snapshotter = new Snapshotter(topics, replica, logger, {
+    commits: options.snapshotEveryCommits ?? SNAPSHOT_EVERY.commits,
+    bytes: options.snapshotEveryBytes ?? SNAPSHOT_EVERY.bytes,
+  });
+  await replica.reach(end);
+  logger.info({ region, logId, snapshotIndex, index: cursor.state.position.index }, 'Caught up with the log');
+
+  const catchUp = new CatchUp(topics, replica, options.catchUpTimeoutMs ?? CATCH_UP_TIMEOUT_MS);
+  const sender = new Sender(topics, replica, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
+  return {
+    region,
+    topics,
+    state: cursor.state,
+    failed: replica.failed,
+    onRecord: (listener) => replica.onRecord(listener),
+    caughtUp: () => catchUp.wait(),
+    send: (command, actor) => sender.send(command, actor),
+    signal: (signal) => topics.append('signals', [encodeSignal(signal)]),
+    takeSnapshots: () => snapshotter.start(),
+    async replay(upToIndex, stop) {
+      const signal = either(replica.stopped, stop);
+      const start = await loadSnapshot(topics, { logId, upToIndex, logger, signal });
+      return {
+        state: start.state,
+        batches: appliedBatches(start, await topics.follow('events', start.offset, signal)),
+      };
+    },
+    async close() {
+      replica.stop();
+      await topics.close();
+    },
+  };
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import {
+  DecodeError,
+  decodeRequest,
+  encodeRequest,
+  refuse,
+  type Applied,
+  type Command,
+  type LogRecord,
+  type Refusal,
+  type Result,
+} from '#libs/domain';
+import { asError, OutcomeUnknown, TooManyCommands } from '../errors.js';
+import { MAX_RECORD_BYTES, type Topics } from '../topics/topics.js';
+import { deferred, type Deferred } from '../waiting.js';
+import type { Replica } from './replica.js';
+
+/** Outlasts a takeover and a broker's restart. */
+export const ANSWER_TIMEOUT_MS = 20_000;
+/** Longer than the wait, so that a command is not dropped as expired while its sender still hopes. */
+const COMMAND_LIFE_MS = 30_000;
+const REPEAT_MS = 1_000;
+/** More than a writer answers in a few seconds. Past either, callers are better told to back off. */
+export const MAX_UNANSWERED = { commands: 10_000, bytes: 32 * 1024 * 1024 };
+
+export interface Outcome {
+  /** Of the commit that answered. For a command that was refused without being sent, the replica's index. */
+  readonly index: number;
+  readonly result: Result;
+}
+
+interface Unanswered {
+  readonly id: string;
+  readonly text: string;
+  readonly bytes: number;
+  readonly outcome: Deferred<Outcome>;
+  readonly repeat: NodeJS.Timeout;
+  readonly deadline: NodeJS.Timeout;
+}
+
+/** Sends commands to the writer, and reads their answers from the replica. */
+export class Sender {
+  private readonly unanswered = new Map<string, Unanswered>();
+  private unansweredBytes = 0;
+  private readonly outbox = new Set<Unanswered>();
+  private flushing = false;
+  private lastFailure: string | null = null;
+
+  constructor(
+    private readonly topics: Topics,
+    private readonly replica: Replica,
+    private readonly timeoutMs: number,
+  ) {
+    replica.onRecord((applied, record) => this.observe(applied, record));
+    replica.stopped.addEventListener('abort', () => {
+      for (const request of this.unanswered.values()) this.giveUp(request, asError(replica.stopped.reason).message);
+    });
+  }
+
+  async send(command: Command, actor: string): Promise<Outcome> {
+    this.replica.stopped.throwIfAborted();
+    const { index, timeMs } = this.replica.cursor.state.position;
+    const id = randomUUID();
+    // Expiry is judged in commit time, which is ahead of this clock if a writer's ever was.
+    const expiry = Math.max(Date.now(), timeMs) + COMMAND_LIFE_MS;
+    const text = encodeRequest({ type: 'request', id, expiry, actor, command });
+    const bytes = Buffer.byteLength(text);
+    const refusal = screen(text, bytes);
+    if (refusal) return { index, result: refusal };
+    if (this.unanswered.size >= MAX_UNANSWERED.commands || this.unansweredBytes + bytes > MAX_UNANSWERED.bytes) {
+      throw new TooManyCommands(`${this.unanswered.size} writes are awaiting their answers. Try again shortly.`);
+    }
+
+    const repeat = setInterval(() => this.post(request), REPEAT_MS);
+    const deadline = setTimeout(() => this.giveUp(request, this.silence()), this.timeoutMs);
+    const request: Unanswered = { id, text, bytes, outcome: deferred(), repeat, deadline };
+    this.unanswered.set(id, request);
+    this.unansweredBytes += bytes;
+    this.post(request);
+    return request.outcome.promise;
+  }
+
+  private observe(applied: Applied | null, record: LogRecord): void {
+    if (applied?.commit.commandId) {
+      const { commandId, index, result } = applied.commit;
+      const request = this.unanswered.get(commandId);
+      if (request) this.forget(request).resolve({ index, result });
+    } else if (record.type === 'takeover' && record.nonce === this.replica.cursor.state.position.writer?.nonce) {
+      for (const request of this.unanswered.values()) this.post(request);
+    }
+  }
+
+  private post(request: Unanswered): void {
+    this.outbox.add(request);
+    if (this.flushing) return;
+    this.flushing = true;
+    queueMicrotask(() => void this.flush());
+  }
+
+  private async flush(): Promise<void> {
+    while (this.outbox.size > 0) {
+      const texts = [...this.outbox].map((request) => request.text);
+      this.outbox.clear();
+      // A failed append is made up for by the next repeat.
+      this.lastFailure = await this.topics.append('commands', texts).then(
+        () => null,
+        (error: unknown) => asError(error).message,
+      );
+    }
+    this.flushing = false;
+  }
+
+  private silence(): string {
+    return `No answer came in ${this.timeoutMs / 1000} s. ${this.lastFailure ?? 'Check that a reconciler is running.'}`;
+  }
+
+  private giveUp(request: Unanswered, why: string): void {
+    this.forget(request).reject(new OutcomeUnknown(`The write may or may not have taken effect. ${why}`));
+  }
+
+  private forget(request: Unanswered): Deferred<Outcome> {
+    clearInterval(request.repeat);
+    clearTimeout(request.deadline);
+    this.unanswered.delete(request.id);
+    this.unansweredBytes -= request.bytes;
+    this.outbox.delete(request);
+    return request.outcome;
+  }
+}
+
+/** The writer could never answer these, so their sender would wait in vain. */
+function screen(text: string, bytes: number): Refusal | null {
+  if (bytes > MAX_RECORD_BYTES) {
+    return refuse('too-large', `The request takes ${bytes} bytes, and the most is ${MAX_RECORD_BYTES}.`);
+  }
+  try {
+    decodeRequest(text);
+    return null;
+  } catch (error) {
+    if (error instanceof DecodeError) return refuse('invalid', error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,70 @@
+import type { Logger } from 'pino';
+import { asError } from '../errors.js';
+import type { Replica } from '../region/replica.js';
+import type { Topics } from '../topics/topics.js';
+import { either } from '../waiting.js';
+import { dropOldSnapshots, writeSnapshot } from './write.js';
+
+export interface Amount {
+  readonly commits: number;
+  readonly bytes: number;
+}
+
+/** Whichever comes first. Either is a few seconds of replay at a start. */
+export const SNAPSHOT_EVERY: Amount = { commits: 10_000, bytes: 64 * 1024 * 1024 };
+
+/** Takes a replica's snapshots as they fall due, one at a time. Make it while the replica is at its own snapshot. */
+export class Snapshotter {
+  private atLastSnapshot: Amount;
+  private busy = false;
+
+  constructor(
+    private readonly topics: Topics,
+    private readonly replica: Replica,
+    private readonly logger: Logger,
+    private readonly every: Amount,
+  ) {
+    this.atLastSnapshot = this.progress();
+  }
+
+  start(): () => void {
+    const stopping = new AbortController();
+    const signal = either(this.replica.stopped, stopping.signal);
+    const check = (): void => {
+      if (!this.busy && this.isDue()) void this.takeWhileDue(signal);
+    };
+    const stopListening = this.replica.onRecord(check);
+    check();
+    return () => {
+      stopListening();
+      stopping.abort();
+    };
+  }
+
+  private progress(): Amount {
+    const { state, bytesTaken } = this.replica.cursor;
+    return { commits: state.position.index, bytes: bytesTaken };
+  }
+
+  private isDue(): boolean {
+    const { commits, bytes } = this.progress();
+    const last = this.atLastSnapshot;
+    return commits - last.commits >= this.every.commits || bytes - last.bytes >= this.every.bytes;
+  }
+
+  private async takeWhileDue(signal: AbortSignal): Promise<void> {
+    this.busy = true;
+    while (!signal.aborted && this.isDue()) {
+      // Also if it fails: trying again at every commit would only fill a full disk faster.
+      this.atLastSnapshot = this.progress();
+      try {
+        const { logId, index } = await writeSnapshot(this.topics, this.replica.cursor, signal);
+        await dropOldSnapshots(this.topics, logId, signal);
+        this.logger.info({ index }, 'Took a snapshot');
+      } catch (error) {
+        if (!signal.aborted) this.logger.warn({ reason: asError(error).message }, 'Could not finish a snapshot');
+      }
+    }
+    this.busy = false;
+  }
+}
