@@ -11,7 +11,6 @@ const MAX_OUTPUT_CHARS = 100_000;
 export interface DroverOptions {
   readonly env?: Readonly<Record<string, string>>;
   readonly cwd?: string;
-  readonly nodeFlags?: readonly string[];
 }
 
 // Ctrl-C does not reach a group of its own, so this stops it when the test process goes and the pipe closes.
@@ -31,10 +30,10 @@ export class DroverProcess {
   readonly pid: number;
   private readonly child: ChildProcessByStdio<null, Readable, Readable>;
 
-  constructor(args: readonly string[], { env, cwd, nodeFlags = [] }: DroverOptions = {}) {
+  constructor(args: readonly string[], { env, cwd }: DroverOptions = {}) {
     const isSetting = (name: string): boolean => name.startsWith('DROVER_') && name !== 'DROVER_POSTGRES_BIN';
     const inherited = Object.entries(process.env).filter(([name]) => !isSetting(name));
-    this.child = spawn(process.execPath, [...nodeFlags, `${checkout}bin/drover.js`, ...args], {
+    this.child = spawn(process.execPath, [`${checkout}bin/drover.js`, ...args], {
       cwd,
       env: { ...Object.fromEntries(inherited), ...env },
       detached: true,
