@@ -1,4 +1,5 @@
 export * from './constraint/index.js';
+export { FilterError, parseFilter, type Filter } from './filter/index.js';
 export * from './jobspec/index.js';
 
 export { decode, partOf, type Current } from './schema/decode.js';
@@ -37,3 +38,4 @@ export { ALL_POOL, DEFAULT_POOL, inPool, type Pool } from './pool/model.js';
 export type { Rebalance, RebalanceMove } from './rebalance/model.js';
 export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
 export type { Resources } from './resources/resources.js';
+export * from './task/index.js';
