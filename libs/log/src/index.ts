@@ -3,7 +3,8 @@ export { MAX_RECORD_BYTES, type Batch, type TopicName, type Topics } from './top
 
 export { openFileTopics } from './files/file-topics.js';
 export { lockDirectory, type Unlock } from './files/lock.js';
-export type { KafkaOptions } from './kafka/open.js';
+export { openKafkaTopics } from './kafka/open.js';
+export type { KafkaOptions } from './kafka/options.js';
 
 export type { Followed } from './region/cursor.js';
 export { openRegionLog, type RegionLog, type RegionLogOptions } from './region/region-log.js';

@@ -1,13 +1,9 @@
-import type { Logger } from 'pino';
 import type { Topics } from '../topics/topics.js';
+import type { KafkaOptions } from './options.js';
 
-export interface KafkaOptions {
-  /** Each as `host:port`. */
-  readonly brokers: readonly string[];
-  readonly region: string;
-  readonly logger: Logger;
-  /** How long to wait for the brokers: two minutes, unless given. */
-  readonly waitMs?: number;
-  /** Gives up that wait. */
-  readonly signal?: AbortSignal;
+/** Waits for the brokers, makes the region's topics if they are missing, and refuses any that is set up unsafely. */
+export async function openKafkaTopics(options: KafkaOptions): Promise<Topics> {
+  // The embedded stack does not pay for loading kafkajs.
+  const { connectTopics } = await import('./kafka-topics.js');
+  return connectTopics(options);
 }
