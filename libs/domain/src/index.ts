@@ -39,3 +39,14 @@ export type { Rebalance, RebalanceMove } from './rebalance/model.js';
 export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
 export type { Resources } from './resources/resources.js';
 export * from './task/index.js';
+
+// For the writer and the drainer.
+export { concernsDrainer, proposeDrainSteps } from './drain/steps.js';
+export type { DrainStep } from './drain/commands.js';
+export type { Cause } from './evaluation/model.js';
+export { collectGarbage } from './gc/decide.js';
+export { Liveness, RECONNECT_PERIOD_MS } from './node/liveness.js';
+export { judgeSilence } from './node/silence.js';
+export { affectedJobs, allJobKeys, ROUTINE } from './reconcile/affected.js';
+export { park, reconcile } from './reconcile/job.js';
+export { FOUNDING } from './state/found.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { id } from '../schema/fields.js';
-import { record } from '../schema/versioned.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 import { allocationReportSchema } from './report.js';
 
 export const allocationCommands = [
@@ -10,3 +10,4 @@ export const allocationCommands = [
   }),
   record('StopAllocation', 1, { allocId: id, skipShutdownDelay: z.boolean() }),
 ];
+export type AllocationCommand = ValueOf<typeof allocationCommands>;

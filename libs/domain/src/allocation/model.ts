@@ -71,13 +71,15 @@ export const allocationSchema = document(
   history,
   placement.extend({
     /** Null while it is wanted running. */
-    stop: z.object({ reason: stopReasonSchema, skipShutdownDelay: z.boolean() }).nullable(),
+    stop: z.object({ reason: stopReasonSchema, skipShutdownDelay: z.boolean(), index: whole }).nullable(),
     migration: migrationSchema.nullable(),
     status: z.enum(['pending', 'running', 'complete', 'failed', 'lost', 'unknown']),
     description: z.string(),
     endedAtMs: instant.nullable(),
     /** While `unknown`: when it is given up for lost. */
     lostAtMs: instant.nullable(),
+    /** It has been `unknown`, and came back. */
+    reconnected: z.boolean(),
     reportSeq: whole,
     serving: z.boolean(),
     tasks: z.array(taskStateSchema),
@@ -106,6 +108,11 @@ export function isLive(alloc: Allocation): boolean {
 
 export function isStopping(alloc: Allocation): boolean {
   return alloc.stop !== null && !hasEnded(alloc);
+}
+
+/** What a deployment counts. A copy that was healthy and has since gone is not. */
+export function countsAsHealthy(alloc: Allocation): boolean {
+  return isLive(alloc) && alloc.status !== 'unknown' && alloc.health?.healthy === true;
 }
 
 export function allocationName({ jobId, group, slot }: Pick<Allocation, 'jobId' | 'group' | 'slot'>): string {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { id } from '../schema/fields.js';
-import { record } from '../schema/versioned.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 
 export const deploymentCommands = [
   /** Null promotes every group. */
@@ -9,3 +9,4 @@ export const deploymentCommands = [
   record('PauseDeployment', 1, { deploymentId: id, paused: z.boolean() }),
   record('JudgeAllocations', 1, { deploymentId: id, healthyIds: z.array(id), unhealthyIds: z.array(id) }),
 ];
+export type DeploymentCommand = ValueOf<typeof deploymentCommands>;

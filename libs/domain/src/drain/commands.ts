@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { id, labels, whole } from '../schema/fields.js';
-import { record } from '../schema/versioned.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 import { drainSpecSchema } from './model.js';
 
 /** What the drainer proposes. The writer checks each step again, and passes over one that no longer holds. */
@@ -25,3 +25,4 @@ export const drainCommands = [
   record('CancelDrainOperation', 1, { operationId: id, markEligible: z.boolean() }),
   record('TakeDrainSteps', 1, { steps: z.array(drainStepSchema) }),
 ];
+export type DrainCommand = ValueOf<typeof drainCommands>;

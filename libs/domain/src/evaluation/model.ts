@@ -37,7 +37,13 @@ export const triggerSchema = z.enum([
 ]);
 export type Trigger = z.infer<typeof triggerSchema>;
 
-const findings = z.object({
+/** Why a job is looked at. */
+export interface Cause {
+  readonly trigger: Trigger;
+  readonly nodeId?: string;
+}
+
+export const findingsSchema = z.object({
   id,
   ...jobIdentity,
   jobType: jobTypeSchema,
@@ -53,13 +59,13 @@ const findings = z.object({
   /** Set on the pending evaluation that stands for a delayed reschedule. */
   waitUntilMs: instant.nullable(),
 });
-export type Findings = z.infer<typeof findings>;
+export type Findings = z.infer<typeof findingsSchema>;
 
 /** The record of one pass of the scheduler over one job. */
-export const evaluationSchema = findings.extend(stamps);
+export const evaluationSchema = findingsSchema.extend(stamps);
 export type Evaluation = z.infer<typeof evaluationSchema>;
 
-export const evaluationEvents = [record('EvaluationRecorded', 1, { evaluation: findings })];
+export const evaluationEvents = [record('EvaluationRecorded', 1, { evaluation: findingsSchema })];
 export type EvaluationEvent = ValueOf<typeof evaluationEvents>;
 
 export function isOpen({ status }: Findings): boolean {

@@ -17,3 +17,4 @@ export type Collectable = z.infer<typeof collectableSchema>;
 export const gcCommands = [record('CollectGarbage', 1, {})];
 export const gcEvents = [record('GarbageCollected', 1, { table: collectableSchema, keys: z.array(id) })];
 export type GcEvent = ValueOf<typeof gcEvents>;
+export type GcCommand = ValueOf<typeof gcCommands>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { jobName, whole } from '../schema/fields.js';
-import { record } from '../schema/versioned.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 import { jobDocumentSchema, scalingFields, submissionSchema } from './model.js';
 
 export const jobCommands = [
@@ -18,3 +18,4 @@ export const jobCommands = [
   record('SetJobStability', 1, { ...jobName, version: whole, stable: z.boolean() }),
   record('EvaluateJob', 1, { ...jobName, forceReschedule: z.boolean() }),
 ];
+export type JobCommand = ValueOf<typeof jobCommands>;

@@ -1,5 +1,5 @@
 import type { State } from '../state/state.js';
-import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
+import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobName, type JobVersion } from './model.js';
 
 /** The job that a record belongs to, unless that was purged. A later job of the same name is another job. */
 export function jobOf(state: State, record: JobIdentity): Job | undefined {
@@ -25,4 +25,10 @@ export function versionsOf(state: State, job: Job): JobVersion[] {
     .get(jobKey(job))
     .filter((version) => version.jobCreateIndex === job.createIndex)
     .sort((a, b) => b.version - a.version);
+}
+
+/** Zero for a job that was purged. */
+export function priorityOf(state: State, name: JobName): number {
+  const job = state.jobs.get(jobKey(name));
+  return job ? currentVersion(state, job).job.spec.Priority : 0;
 }

@@ -12,3 +12,4 @@ export type Namespace = z.infer<typeof namespaceSchema>;
 export const namespaceCommands = [record('ApplyNamespace', 1, settings), record('DeleteNamespace', 1, { name: id })];
 export const namespaceEvents = [record('NamespaceApplied', 1, settings), record('NamespaceDeleted', 1, { name: id })];
 export type NamespaceEvent = ValueOf<typeof namespaceEvents>;
+export type NamespaceCommand = ValueOf<typeof namespaceCommands>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { allocationReportSchema } from '../allocation/report.js';
 import { id } from '../schema/fields.js';
-import { record } from '../schema/versioned.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 import { nodeProfileSchema } from './model.js';
 
 export const nodeCommands = [
@@ -16,3 +16,4 @@ export const nodeCommands = [
   record('EvaluateNode', 1, { nodeId: id }),
   record('PurgeNode', 1, { nodeId: id }),
 ];
+export type NodeCommand = ValueOf<typeof nodeCommands>;

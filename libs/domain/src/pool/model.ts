@@ -14,6 +14,7 @@ export type Pool = z.infer<typeof poolSchema>;
 export const poolCommands = [record('ApplyPool', 1, settings), record('DeletePool', 1, { name: id })];
 export const poolEvents = [record('PoolApplied', 1, settings), record('PoolDeleted', 1, { name: id })];
 export type PoolEvent = ValueOf<typeof poolEvents>;
+export type PoolCommand = ValueOf<typeof poolCommands>;
 
 export function inPool(node: { readonly pool: string }, pool: string): boolean {
   return pool === ALL_POOL || node.pool === pool;

@@ -31,3 +31,4 @@ export const rebalanceEvents = [
   record('RebalanceEnded', 1, { rebalanceId: id, status: z.enum(['complete', 'canceled']) }),
 ];
 export type RebalanceEvent = ValueOf<typeof rebalanceEvents>;
+export type RebalanceCommand = ValueOf<typeof rebalanceCommands>;

@@ -1,0 +1,71 @@
+import { countsAsHealthy, type Allocation } from '../allocation/model.js';
+import { jobOf } from '../job/lookup.js';
+import type { Evolvers } from '../state/evolve.js';
+import { stampsAt } from '../state/stamps.js';
+import type { Moment, State } from '../state/state.js';
+import type { DeploymentEvent } from './events.js';
+import { isActive, type Deployment, type DeploymentGroup } from './model.js';
+
+function update(state: State, id: string, at: Moment, patch: (deployment: Deployment) => Partial<Deployment>): void {
+  const deployment = state.deployments.get(id);
+  if (deployment) state.deployments.put({ ...deployment, ...patch(deployment), ...stampsAt(at, deployment) });
+}
+
+/** Restarts the progress deadline of the named groups. */
+function progressed(
+  { groups }: Deployment,
+  names: readonly string[],
+  at: Moment,
+  patch?: Partial<DeploymentGroup>,
+): DeploymentGroup[] {
+  return groups.map((group) => (names.includes(group.group) ? { ...group, ...patch, progressAtMs: at.timeMs } : group));
+}
+
+/** Keeps an active deployment's index and progress in step with one of its allocations. */
+export function noteMember(state: State, before: Allocation | undefined, after: Allocation, at: Moment): void {
+  const deployment = state.deployments.get(after.deploymentId);
+  if (!deployment || !isActive(deployment)) return;
+  const member = before?.deploymentId === deployment.id ? before : undefined;
+  // Losing a healthy copy restarts the deadline too: the time spent waiting for an operator is not held against it.
+  const progress = (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
+  if (!progress && member && member.health === after.health && member.serving === after.serving) return;
+  update(state, deployment.id, at, () => ({ groups: progressed(deployment, progress ? [after.group] : [], at) }));
+}
+
+export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
+  DeploymentStarted(state, { type: _, deploymentId, goals, ...subject }, at): void {
+    const groups = goals.map((goal) => ({ ...goal, promoted: false, progressAtMs: at.timeMs }));
+    const fresh = { id: deploymentId, groups, promotedIds: [], outcome: null };
+    state.deployments.put({ ...subject, ...fresh, status: 'running', ...stampsAt(at) });
+    const job = jobOf(state, subject);
+    if (job) state.jobs.put({ ...job, deploymentId, modifyIndex: at.index });
+  },
+
+  DeploymentResized(state, { deploymentId, group, desiredTotal, desiredCanaries }, at): void {
+    update(state, deploymentId, at, (deployment) => ({
+      groups: progressed(deployment, [group], at, { desiredTotal, desiredCanaries }),
+    }));
+  },
+
+  DeploymentPromoted(state, { deploymentId, groups, canaryIds }, at): void {
+    update(state, deploymentId, at, (deployment) => ({
+      groups: progressed(deployment, groups, at, { promoted: true }),
+      promotedIds: [...deployment.promotedIds, ...canaryIds],
+    }));
+    for (const allocId of canaryIds) {
+      const alloc = state.allocations.get(allocId);
+      if (alloc) state.allocations.put({ ...alloc, canary: false, ...stampsAt(at, alloc) });
+    }
+  },
+
+  DeploymentPaused(state, { deploymentId, paused }, at): void {
+    update(state, deploymentId, at, ({ groups }) => ({
+      status: paused ? 'paused' : 'running',
+      groups: groups.map((group) => ({ ...group, progressAtMs: at.timeMs })),
+    }));
+  },
+
+  DeploymentEnded(state, { deploymentId, status, outcome }, at): void {
+    update(state, deploymentId, at, () => ({ status, outcome }));
+  },
+};

@@ -1,0 +1,42 @@
+import { isLive, type Allocation } from '../allocation/model.js';
+import { versionOf } from '../job/lookup.js';
+import { jobKey } from '../job/model.js';
+import { needsReplacement } from '../jobspec/index.js';
+import { DistinctRules } from '../placement/distinct.js';
+import { belongsOn } from '../placement/feasibility.js';
+import { isOutdated, type Group } from './group.js';
+import { reachable, type Slot } from './slots.js';
+
+export interface Outdated {
+  /** Those that can take the current version without a restart. */
+  readonly inPlace: Allocation[];
+  readonly toReplace: Allocation[];
+}
+
+/** Sorts out the copies in wanted slots that run an earlier version. */
+export function outdatedIn(group: Group, slots: readonly Slot[]): Outdated {
+  const { state, identity, job, spec } = group;
+  const sorted: Outdated = { inPlace: [], toReplace: [] };
+  const outdated = slots
+    .filter(({ wanted, extra }) => wanted && !extra)
+    .flatMap(reachable)
+    .filter((alloc) => isOutdated(group, alloc));
+  if (outdated.length === 0) return sorted;
+
+  const distinct = new DistinctRules(job, spec);
+  for (const alloc of state.allocationsByJob.get(jobKey(identity))) {
+    const node = state.nodes.get(alloc.nodeId);
+    if (node && isLive(alloc) && !isOutdated(group, alloc) && alloc.status !== 'unknown') distinct.add(alloc, node, 1);
+  }
+  for (const alloc of outdated) {
+    const node = state.nodes.get(alloc.nodeId);
+    const sameTasks = !needsReplacement(versionOf(state, alloc).job.spec, job, spec.Name);
+    if (node && sameTasks && belongsOn(node, job, spec) && !distinct.brokenBy(node)) {
+      distinct.add(alloc, node, 1);
+      sorted.inPlace.push(alloc);
+    } else {
+      sorted.toReplace.push(alloc);
+    }
+  }
+  return sorted;
+}

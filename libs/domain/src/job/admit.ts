@@ -1,0 +1,78 @@
+import { groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import type { Draft } from '../state/draft.js';
+import type { EventOf } from '../state/events.js';
+import { refuse, type Refusal } from '../state/result.js';
+import type { State } from '../state/state.js';
+import { currentVersion } from './lookup.js';
+import { JOB_VERSION, jobKey, type JobVersion, type Submission } from './model.js';
+
+/** Leaves room in a commit for a full pass beside the job, so that one which was admitted can always be stopped. */
+export const MAX_JOB_BYTES = 3 * 1024 * 1024;
+
+export function keyOfSpec(spec: JobSpec): string {
+  return jobKey({ namespace: spec.Namespace, jobId: spec.ID });
+}
+
+export function storedVersion(state: State, key: string): JobVersion | undefined {
+  const job = state.jobs.get(key);
+  return job && currentVersion(state, job);
+}
+
+function refusalOf(state: State, spec: JobSpec, submission: Submission | null): Refusal | null {
+  const id = JSON.stringify(spec.ID);
+  if (!state.namespaces.get(spec.Namespace)) {
+    return refuse('invalid', `job ${id} is in nonexistent namespace ${JSON.stringify(spec.Namespace)}`);
+  }
+  if (!state.pools.get(spec.NodePool)) {
+    return refuse('invalid', `job ${id} is in nonexistent node pool ${JSON.stringify(spec.NodePool)}`);
+  }
+  const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
+  if (storedType !== spec.Type) {
+    return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);
+  }
+  const bytes = new TextEncoder().encode(JSON.stringify([spec, submission])).length;
+  if (bytes <= MAX_JOB_BYTES) return null;
+  return refuse(
+    'too-large',
+    `job ${id} takes ${bytes} bytes with its defaults and source; the limit is ${MAX_JOB_BYTES}`,
+  );
+}
+
+/** Makes the spec the job's current version, unless it already is. */
+export function addVersion(
+  draft: Draft,
+  spec: JobSpec,
+  submission: Submission | null,
+  reason: EventOf<'JobVersionAdded'>['reason'],
+): Refusal | null {
+  // A job can be stopped even if its pool or namespace has gone.
+  const refusal = reason === 'stop' ? null : refusalOf(draft.state, spec, submission);
+  if (refusal) return refusal;
+  const stored = storedVersion(draft.state, keyOfSpec(spec));
+  if (stored && sameSpec(stored.job.spec, spec)) return null;
+  const version = stored ? stored.version + 1 : 0;
+  draft.emit({ type: 'JobVersionAdded', version, reason, job: { v: JOB_VERSION, spec }, submission });
+  return null;
+}
+
+/** The `nomad` CLI matches the start of these texts. */
+export function checkIndex(stored: JobVersion | undefined, expected: number | null): Refusal | null {
+  if (expected === null || expected === (stored?.createIndex ?? 0)) return null;
+  const start = `Enforcing job modify index ${expected}`;
+  if (!stored) return refuse('conflict', `${start}: job does not exist`);
+  if (expected === 0) return refuse('conflict', `${start}: job already exists`);
+  return refuse('conflict', `${start}: job exists with conflicting job modify index: ${stored.createIndex}`);
+}
+
+export function preserving(spec: JobSpec, stored: JobSpec, keep: { counts: boolean; resources: boolean }): JobSpec {
+  function preserve(group: GroupSpec): GroupSpec {
+    const old = groupOf(stored, group.Name);
+    if (!old) return group;
+    const Tasks = group.Tasks.map((task) => {
+      const oldTask = keep.resources ? old.Tasks.find(({ Name }) => Name === task.Name) : undefined;
+      return oldTask ? { ...task, Resources: oldTask.Resources } : task;
+    });
+    return { ...group, Count: keep.counts ? old.Count : group.Count, Tasks };
+  }
+  return { ...spec, TaskGroups: spec.TaskGroups.map(preserve) };
+}

@@ -1,0 +1,107 @@
+import { activeDeployment } from '../deployment/steer.js';
+import { groupOf, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { MAX_COUNT } from '../jobspec/limits.js';
+import { evaluate } from '../reconcile/job.js';
+import type { PassRequest } from '../reconcile/pass.js';
+import type { Deciders } from '../state/decide.js';
+import type { Draft } from '../state/draft.js';
+import { DONE, refuse, type Answer, type Refusal, type Result } from '../state/result.js';
+import { addVersion, checkIndex, keyOfSpec, preserving, storedVersion } from './admit.js';
+import type { JobCommand } from './commands.js';
+import { jobKey, versionKey } from './model.js';
+
+const NOT_FOUND = refuse('not-found', 'job not found');
+
+/** The first pass is part of the write's own commit, since the `nomad` CLI sleeps on a pending evaluation. */
+function evaluated(draft: Draft, key: string, request: PassRequest): Answer {
+  const jobModifyIndex = storedVersion(draft.state, key)?.createIndex;
+  const { evalId } = evaluate(draft, key, { ...request, requested: true });
+  return { ok: true, evalId, jobModifyIndex };
+}
+
+function refuseCount(job: JobSpec, { Scaling }: GroupSpec, count: number): Refusal | null {
+  const [min, max] = [Scaling?.Min ?? 0, job.Type === 'system' ? 1 : Math.min(Scaling?.Max ?? MAX_COUNT, MAX_COUNT)];
+  if (count < min) return refuse('invalid', `group count was less than the minimum: ${count} < ${min}`);
+  return count > max ? refuse('invalid', `group count was greater than the maximum: ${count} > ${max}`) : null;
+}
+
+export const jobDeciders: Deciders<JobCommand> = {
+  RegisterJob(draft, { job, submission, enforceIndex, preserveCounts, preserveResources }): Result {
+    const key = keyOfSpec(job.spec);
+    const stored = storedVersion(draft.state, key);
+    const keep = { counts: preserveCounts, resources: preserveResources };
+    const spec = stored ? preserving(job.spec, stored.job.spec, keep) : job.spec;
+    return (
+      checkIndex(stored, enforceIndex) ??
+      addVersion(draft, spec, submission, 'register') ??
+      evaluated(draft, key, { trigger: 'job-register' })
+    );
+  },
+
+  StopJob(draft, { namespace, jobId, purge, skipShutdownDelay }): Result {
+    const key = jobKey({ namespace, jobId });
+    const stored = storedVersion(draft.state, key);
+    if (!stored) return NOT_FOUND;
+    addVersion(draft, { ...stored.job.spec, Stop: true }, purge ? null : stored.submission, 'stop');
+    const answer = evaluated(draft, key, { trigger: 'job-deregister', skipShutdownDelay });
+    if (purge) draft.emit({ type: 'JobPurged', namespace, jobId });
+    return answer;
+  },
+
+  ScaleJob(draft, { type: _, enforceIndex, ...request }): Result {
+    const key = jobKey(request);
+    const stored = storedVersion(draft.state, key);
+    if (!stored) return NOT_FOUND;
+    const { spec } = stored.job;
+    const group = groupOf(spec, request.group);
+    if (!group) return refuse('invalid', `task group ${JSON.stringify(request.group)} does not exist in the job`);
+    const conflict = checkIndex(stored, enforceIndex);
+    if (conflict) return conflict;
+    draft.emit({ type: 'JobScaled', ...request, previousCount: group.Count });
+    const { count } = request;
+    if (count === null) return { ok: true, jobModifyIndex: stored.createIndex };
+    // Scaling to zero is how an operator pulls a bad version, so no deployment stands in its way.
+    if (count > 0 && activeDeployment(draft.state, key)) {
+      return refuse('invalid', 'job scaling blocked due to active deployment');
+    }
+    const TaskGroups = spec.TaskGroups.map((each) => (each === group ? { ...group, Count: count } : each));
+    return (
+      refuseCount(spec, group, count) ??
+      addVersion(draft, { ...spec, TaskGroups }, null, 'scale') ??
+      evaluated(draft, key, { trigger: 'job-scaling' })
+    );
+  },
+
+  RevertJob(draft, command): Result {
+    const key = jobKey(command);
+    const stored = storedVersion(draft.state, key);
+    if (!stored) return NOT_FOUND;
+    const { version, enforcePriorVersion } = command;
+    if (version === stored.version) return refuse('invalid', "can't revert to current version");
+    if (enforcePriorVersion !== null && enforcePriorVersion !== stored.version) {
+      return refuse('conflict', `Current job has version ${stored.version}; enforcing version ${enforcePriorVersion}`);
+    }
+    const target = draft.state.jobVersions.get(versionKey(stored, version));
+    if (!target) return refuse('not-found', `job "${stored.jobId}" at version ${version} not found`);
+    return (
+      addVersion(draft, target.job.spec, target.submission, 'revert') ??
+      evaluated(draft, key, { trigger: 'job-register' })
+    );
+  },
+
+  SetJobStability(draft, { type: _, ...request }): Result {
+    const stored = storedVersion(draft.state, jobKey(request));
+    if (!stored) return NOT_FOUND;
+    if (!draft.state.jobVersions.get(versionKey(stored, request.version))) {
+      return refuse('not-found', `job "${stored.jobId}" at version ${request.version} not found`);
+    }
+    draft.emit({ type: 'JobStabilitySet', ...request });
+    return DONE;
+  },
+
+  EvaluateJob(draft, command): Result {
+    const key = jobKey(command);
+    if (!draft.state.jobs.get(key)) return NOT_FOUND;
+    return evaluated(draft, key, { trigger: 'job-register', forceReschedule: command.forceReschedule });
+  },
+};

@@ -1,0 +1,105 @@
+import { isLive, type Allocation } from '../allocation/model.js';
+import type { PlacementFailure } from '../evaluation/model.js';
+import { allocationsOf, groupFor, isOutdated, type Group } from '../group/group.js';
+import { slotKey } from '../group/slots.js';
+import type { JobSpec } from '../jobspec/index.js';
+import { evaluate } from '../reconcile/job.js';
+import type { Shortfall } from '../reconcile/pass.js';
+import { rehearse, type Draft, type Inputs } from '../state/draft.js';
+import type { Refusal } from '../state/result.js';
+import type { State } from '../state/state.js';
+import { addVersion, keyOfSpec, storedVersion } from './admit.js';
+import { identityOf, type Job } from './model.js';
+import { allocationsOfJob } from './summary.js';
+
+/** What the first round of scheduling would do to one group. */
+export interface GroupChanges {
+  readonly group: string;
+  readonly place: number;
+  readonly stop: number;
+  readonly migrate: number;
+  readonly ignore: number;
+  readonly inPlaceUpdate: number;
+  readonly destructiveUpdate: number;
+  readonly canary: number;
+}
+
+export interface JobPlan {
+  readonly ok: true;
+  /** Zero for a new job. */
+  readonly jobModifyIndex: number;
+  readonly current: JobSpec | null;
+  readonly groups: readonly GroupChanges[];
+  readonly failures: readonly PlacementFailure[];
+}
+
+/** A plan looks at about 50,000 placements at most, since it holds up its API instance meanwhile. */
+const MAX_PLAN_COMMITS = 64;
+
+function schedule(draft: Draft, key: string): Shortfall[] {
+  for (let commits = 1; ; commits++) {
+    draft.nextCommit();
+    const { shortfalls } = evaluate(draft, key, { trigger: 'job-register' });
+    if (!draft.full || commits === MAX_PLAN_COMMITS) return shortfalls;
+  }
+}
+
+/** A system job's canaries take the place of old copies, and are counted with those. */
+function canariesOwed(group: Group, before: readonly Allocation[]): number {
+  if (group.phase !== 'canary' || group.job.Type !== 'service' || !group.goal) return 0;
+  return group.goal.desiredCanaries - before.filter((alloc) => alloc.canary && !isOutdated(group, alloc)).length;
+}
+
+function changesTo(
+  state: State,
+  job: Job,
+  name: string,
+  before: readonly Allocation[],
+  unplaced: number,
+): GroupChanges {
+  const group = groupFor(state, { ...identityOf(job), group: name });
+  const placed = group ? allocationsOf(group).filter(({ createIndex }) => createIndex > state.position.index) : [];
+  const refilled = new Set(placed.map(slotKey));
+  const counts = { stop: 0, migrate: 0, ignore: 0, inPlaceUpdate: 0, destructiveUpdate: 0 };
+  let waiting = 0;
+  for (const old of before) {
+    const alloc = state.allocations.get(old.id) ?? old;
+    const replaced = alloc.stop ? alloc.stop.reason === 'updating' : refilled.has(slotKey(alloc));
+    if (alloc.migration && (alloc.stop || replaced)) counts.migrate += 1;
+    else if (replaced) counts.destructiveUpdate += 1;
+    else if (alloc.stop) counts.stop += 1;
+    else if (alloc.jobVersion !== old.jobVersion) counts.inPlaceUpdate += 1;
+    else counts.ignore += 1;
+    if (group?.phase === 'advancing' && isLive(alloc) && isOutdated(group, alloc)) waiting += 1;
+  }
+  const canary = group ? canariesOwed(group, before) : 0;
+  const place = Math.max(0, placed.length + unplaced - canary - counts.destructiveUpdate - counts.migrate);
+  // The budget may be spent for now, but a plan that will replace copies must not read as "no changes".
+  if (waiting > 0 && counts.destructiveUpdate === 0) {
+    counts.destructiveUpdate = 1;
+    counts.ignore -= 1;
+  }
+  return { group: name, ...counts, place, canary };
+}
+
+/** Runs the real scheduler on the spec, and changes nothing. It refuses what registering would. */
+export function planJob(state: State, spec: JobSpec, inputs: Inputs): JobPlan | Refusal {
+  const key = keyOfSpec(spec);
+  const stored = storedVersion(state, key);
+  const storedJob = state.jobs.get(key);
+  const before = storedJob ? allocationsOfJob(state, storedJob).filter(isLive) : [];
+  return rehearse(state, inputs, (draft) => {
+    const refusal = addVersion(draft, spec, null, 'register');
+    if (refusal) return refusal;
+    const shortfalls = schedule(draft, key);
+    const job = state.jobs.get(key);
+    const names = new Set([...spec.TaskGroups.map(({ Name }) => Name), ...before.map(({ group }) => group).sort()]);
+    const groups = [...names].flatMap((name) => {
+      const unplaced = shortfalls.find(({ failure }) => failure.group === name)?.failure.unplaced ?? 0;
+      const copies = before.filter(({ group }) => group === name);
+      return job ? [changesTo(state, job, name, copies, unplaced)] : [];
+    });
+    const failures = shortfalls.filter(({ passing }) => !passing).map(({ failure }) => failure);
+    return { ok: true, jobModifyIndex: stored?.createIndex ?? 0, current: stored?.job.spec ?? null, groups, failures };
+  });
+}

@@ -1,0 +1,78 @@
+import { hasEnded, type Allocation, type AllocationStatus } from '../allocation/model.js';
+import { groupsOf } from '../group/group.js';
+import { slotsOf } from '../group/slots.js';
+import { vacancyOf } from '../group/vacancy.js';
+import type { JobSpec } from '../jobspec/index.js';
+import { blockedBy } from '../placement/describe.js';
+import type { State } from '../state/state.js';
+import { currentVersion } from './lookup.js';
+import { groupKey, identityOf, jobKey, type Job } from './model.js';
+
+export interface GroupSummary {
+  readonly group: string;
+  readonly queued: number;
+  readonly starting: number;
+  readonly running: number;
+  readonly failed: number;
+  readonly complete: number;
+  readonly lost: number;
+  readonly unknown: number;
+}
+
+export type JobStatus = 'pending' | 'running' | 'dead';
+
+export interface JobSummary {
+  readonly status: JobStatus;
+  readonly groups: readonly GroupSummary[];
+}
+
+export function allocationsOfJob(state: State, job: Job): Allocation[] {
+  return state.allocationsByJob.get(jobKey(job)).filter(({ jobCreateIndex }) => jobCreateIndex === job.createIndex);
+}
+
+/** A job is dead only when nothing of it runs and nothing is due to. */
+export function jobStatus(state: State, job: Job): JobStatus {
+  if (!allocationsOfJob(state, job).every(hasEnded)) return 'running';
+  const groups = groupsOf(state, job);
+  if (groups.some((group) => group.job.Type === 'system')) return 'running';
+  const due = groups.some((group) => slotsOf(group).some((slot) => slot.wanted && vacancyOf(group, slot) !== null));
+  return due ? 'pending' : 'dead';
+}
+
+function summarize(state: State, job: Job, group: string): GroupSummary {
+  const allocs = state.allocationsByGroup.get(groupKey(identityOf(job), group));
+  const count = (wanted: AllocationStatus): number => allocs.filter(({ status }) => status === wanted).length;
+  const collected = job.collected.find((entry) => entry.group === group);
+  return {
+    group,
+    queued: blockedBy(state, identityOf(job), group)?.unplaced ?? 0,
+    starting: count('pending'),
+    running: count('running'),
+    failed: count('failed') + (collected?.failed ?? 0),
+    complete: count('complete') + (collected?.complete ?? 0),
+    lost: count('lost') + (collected?.lost ?? 0),
+    unknown: count('unknown'),
+  };
+}
+
+/** Covers the current version's groups, and any removed group that still has something running. */
+export function jobSummary(state: State, job: Job): JobSummary {
+  const names = new Set(currentVersion(state, job).job.spec.TaskGroups.map(({ Name }) => Name));
+  const unended = allocationsOfJob(state, job).filter((alloc) => !hasEnded(alloc));
+  for (const name of unended.map(({ group }) => group).sort()) names.add(name);
+  return { status: jobStatus(state, job), groups: [...names].map((group) => summarize(state, job, group)) };
+}
+
+/** A refusal names this many jobs at most. */
+const MAX_NAMED_JOBS = 10;
+
+/** Names the matching jobs that are not dead; empty if there are none. */
+export function liveJobsWhere(state: State, matches: (spec: JobSpec) => boolean): string {
+  const names = state.jobs
+    .all()
+    .filter((job) => matches(currentVersion(state, job).job.spec) && jobStatus(state, job) !== 'dead')
+    .map(({ jobId }) => jobId)
+    .sort();
+  const more = names.length > MAX_NAMED_JOBS ? ` and ${names.length - MAX_NAMED_JOBS} more` : '';
+  return names.slice(0, MAX_NAMED_JOBS).join(', ') + more;
+}

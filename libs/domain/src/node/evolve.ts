@@ -1,0 +1,55 @@
+import { hasEnded } from '../allocation/model.js';
+import { markInOperation } from '../drain/evolve.js';
+import type { Evolvers } from '../state/evolve.js';
+import { indexesAt, stampsAt } from '../state/stamps.js';
+import type { NodeEvent } from './events.js';
+import type { Node, NodeStatus } from './model.js';
+import { updateNode } from './update.js';
+
+function statusNotice(from: NodeStatus, to: NodeStatus): string | null {
+  if (to === 'ready') return from === 'initializing' ? null : 'Node reregistered by heartbeat';
+  return from === 'disconnected' ? 'Node did not reconnect in time' : 'Node heartbeat missed';
+}
+
+export const nodeEvolvers: Evolvers<NodeEvent> = {
+  NodeRegistered(state, { nodeId, secretHash, profile, createdPool }, at): void {
+    if (createdPool) state.pools.put({ name: profile.pool, description: '', meta: {}, ...indexesAt(at) });
+    const known = state.nodes.get(nodeId);
+    const node: Node = known ?? {
+      ...profile,
+      id: nodeId,
+      secretHash,
+      status: 'initializing',
+      statusSinceMs: at.timeMs,
+      eligible: true,
+      drain: null,
+      lastDrain: null,
+      notices: [],
+      ...indexesAt(at),
+    };
+    updateNode(state, node, profile, at, known ? undefined : { subsystem: 'Cluster', message: 'Node registered' });
+    for (const alloc of state.allocationsByNode.get(nodeId)) {
+      if (hasEnded(alloc) || alloc.address === profile.address) continue;
+      state.allocations.put({ ...alloc, address: profile.address, ...stampsAt(at, alloc) });
+    }
+  },
+
+  NodeStatusChanged(state, { nodeId, status }, at): void {
+    const node = state.nodes.get(nodeId);
+    if (!node) return;
+    const message = statusNotice(node.status, status);
+    const notice = message === null ? undefined : ({ subsystem: 'Cluster', message } as const);
+    updateNode(state, node, { status, statusSinceMs: at.timeMs }, at, notice);
+  },
+
+  EligibilitySet(state, { nodeId, eligible }, at): void {
+    const node = state.nodes.get(nodeId);
+    const message = `Node marked as ${eligible ? 'eligible' : 'ineligible'} for scheduling`;
+    if (node) updateNode(state, node, { eligible }, at, { subsystem: 'Cluster', message });
+  },
+
+  NodePurged(state, { nodeId }, at): void {
+    markInOperation(state, nodeId, 'complete', at);
+    state.nodes.remove(nodeId);
+  },
+};

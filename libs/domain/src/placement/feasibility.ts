@@ -1,0 +1,39 @@
+import { describeConstraint, matchesDatacenter, meetsConstraint } from '../constraint/index.js';
+import type { Constraint, GroupSpec, JobSpec } from '../jobspec/index.js';
+import type { Node } from '../node/model.js';
+import { ALL_POOL, inPool } from '../pool/model.js';
+import { byId } from '../state/order.js';
+import type { State } from '../state/state.js';
+
+export function nodesInPool(state: State, pool: string): Node[] {
+  return pool === ALL_POOL ? state.nodes.all() : state.nodesByPool.get(pool);
+}
+
+/** The nodes in the job's pool and datacenters, whatever their status. */
+export function nodesFor(state: State, job: JobSpec): Node[] {
+  return nodesInPool(state, job.NodePool)
+    .filter((node) => matchesDatacenter(job.Datacenters, node.datacenter))
+    .sort(byId);
+}
+
+export function groupConstraints(group: GroupSpec): Constraint[] {
+  return [...group.Constraints, ...group.Tasks.flatMap((task) => task.Constraints)];
+}
+
+/** The first driver or constraint that the node lacks, in the words that the `nomad` CLI prints. */
+export function unmetBy(node: Node, job: JobSpec, group: GroupSpec): string | null {
+  const firstUnmet = (constraints: readonly Constraint[]): Constraint | undefined =>
+    constraints.find((constraint) => !meetsConstraint(constraint, node));
+  let unmet = firstUnmet(job.Constraints) ?? firstUnmet(group.Constraints);
+  for (const task of group.Tasks) {
+    if (!unmet && !node.drivers.includes(task.Driver)) return `missing drivers: ${task.Driver}`;
+    unmet ??= firstUnmet(task.Constraints);
+  }
+  return unmet ? describeConstraint(unmet) : null;
+}
+
+/** Whether a copy of this group belongs on the node, room and status apart. */
+export function belongsOn(node: Node | undefined, job: JobSpec, group: GroupSpec): boolean {
+  if (!node || !inPool(node, job.NodePool) || !matchesDatacenter(job.Datacenters, node.datacenter)) return false;
+  return unmetBy(node, job, group) === null;
+}

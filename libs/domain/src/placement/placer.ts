@@ -1,0 +1,194 @@
+import { hasEnded, isLive, isStopping, type Allocation, type Port } from '../allocation/model.js';
+import type { PlacementFailure } from '../evaluation/model.js';
+import { jobKey, type JobIdentity } from '../job/model.js';
+import { groupResources, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { takesWork, type Node } from '../node/model.js';
+import { minus, plus, shortOf, type Resources } from '../resources/resources.js';
+import type { State } from '../state/state.js';
+import { DistinctRules } from './distinct.js';
+import { nodesFor, nodesInPool, unmetBy } from './feasibility.js';
+import { assignPorts, takenStaticPort } from './ports.js';
+import { freeOn, shortageOn } from './room.js';
+import { SpreadCosts } from './spread.js';
+import { Tally } from './tally.js';
+
+/** What is special about where one copy should go. */
+export interface Wish {
+  readonly allocId: string;
+  /** A system job's copy goes here or nowhere. */
+  readonly onlyNodeId?: string | null;
+  readonly preferredNodeId?: string | null;
+  /** Used only if nothing else fits. */
+  readonly avoidedNodeIds?: readonly string[];
+  /** Stopping copies that it will wait for, and so may follow on their host. */
+  readonly awaited?: readonly Allocation[];
+  /** The live copy that it will take over from, which no longer counts towards spread or `distinct_property`. */
+  readonly replaces?: Allocation;
+}
+
+export interface Spot {
+  readonly node: Node;
+  readonly ports: Port[];
+}
+
+interface Candidate {
+  readonly node: Node;
+  /** The dimension in which it has no room. */
+  shortage: string | null;
+  /** How full one more copy would make it, from 0 to 1. */
+  fill: number;
+  copies: number;
+}
+
+/** Spread comes first, then the fewest copies of this group on the node, then the fullest node. */
+type Rank = readonly [wish: number, spreadCost: number, copies: number, emptiness: number];
+
+function outranks(a: Rank, b: Rank): boolean {
+  return (a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3]) < 0;
+}
+
+/** Finds nodes for copies of one group, at one version, one after another. */
+export class Placer {
+  readonly resources: Resources;
+  private readonly evaluated: Node[];
+  private readonly filtered = new Tally();
+  private readonly candidates = new Map<string, Candidate>();
+  private readonly distinct: DistinctRules;
+  private readonly spread: SpreadCosts;
+  private readonly stopping: Allocation[] = [];
+  private exhausted = false;
+
+  constructor(
+    private readonly state: State,
+    identity: JobIdentity,
+    private readonly job: JobSpec,
+    private readonly group: GroupSpec,
+  ) {
+    this.resources = groupResources(group);
+    this.evaluated = nodesFor(state, job).filter(takesWork);
+    for (const node of this.evaluated) {
+      const unmet = unmetBy(node, job, group);
+      if (unmet === null) this.candidates.set(node.id, this.assess({ node, shortage: null, fill: 0, copies: 0 }));
+      else this.filtered.add(unmet);
+    }
+    this.distinct = new DistinctRules(job, group);
+    const nodes = [...this.candidates.values()].map(({ node }) => node);
+    this.spread = new SpreadCosts([...job.Spreads, ...group.Spreads], nodes);
+    for (const alloc of state.allocationsByJob.get(jobKey(identity))) {
+      if (isStopping(alloc)) this.stopping.push(alloc);
+      if (alloc.jobCreateIndex === identity.jobCreateIndex && !hasEnded(alloc)) this.count(alloc);
+    }
+  }
+
+  /** The best spot, or null if there is none. Tell `count` of the allocation that takes it. */
+  find(wish: Wish): Spot | null {
+    const plain = !wish.onlyNodeId && !wish.awaited?.length && !wish.replaces;
+    // Room only shrinks while placing, so a count of thousands that does not fit costs one search.
+    if (plain && this.exhausted) return null;
+    for (let best = this.best(wish); best; best = this.best(wish)) {
+      const ports = assignPorts(this.state, best.node, this.group, wish.allocId);
+      if (ports) return { node: best.node, ports };
+      best.shortage = 'network: no dynamic port is free';
+    }
+    this.exhausted ||= plain;
+    return null;
+  }
+
+  /** Takes note of a copy that has come to a node, perhaps to take over from another. */
+  count(alloc: Allocation, replaces?: Allocation): void {
+    if (replaces) this.countAsStaying(replaces, -1);
+    const node = this.state.nodes.get(alloc.nodeId);
+    if (!node) return;
+    this.distinct.add(alloc, node, 1, 'hosts');
+    this.countAsStaying(alloc, 1);
+    const candidate = this.candidates.get(node.id);
+    if (candidate && alloc.group === this.group.Name && isLive(alloc)) candidate.copies += 1;
+    if (candidate) this.assess(candidate);
+  }
+
+  /** What the group's spread would pay for `alloc` on that node, and the distinct rule that it would break there. */
+  weigh(alloc: Allocation, node: Node): { readonly spreadCost: number; readonly broken: string | null } {
+    return this.without({ replaces: alloc, awaited: [alloc] }, () => ({
+      spreadCost: this.spread.of(node),
+      broken: this.distinct.brokenBy(node),
+    }));
+  }
+
+  /** Whether room is on its way: the job's own stopping copies hold what one more would need. */
+  fitsOnceStopped(): boolean {
+    const leaving = new Set(this.stopping.map(({ id }) => id));
+    return [...new Set(this.stopping.map(({ nodeId }) => nodeId))].some((nodeId) => {
+      const node = this.candidates.get(nodeId)?.node;
+      if (!node || takenStaticPort(this.state, node, this.group, ({ id }) => leaving.has(id))) return false;
+      const held = this.state.allocationsByNode.get(nodeId).filter(({ id }) => leaving.has(id));
+      const free = held.reduce((sum, alloc) => plus(sum, alloc.resources), freeOn(this.state, node));
+      return shortOf(free, this.resources) === null;
+    });
+  }
+
+  /** Why `unplaced` copies fit nowhere, or on none of `onlyNodeIds`. */
+  explain(unplaced: number, onlyNodeIds?: ReadonlySet<string>): PlacementFailure {
+    const [available, filtered, exhausted] = [new Tally(), new Tally(), new Tally()];
+    for (const node of this.evaluated) available.add(node.datacenter);
+    for (const [name, nodes] of this.filtered.entries()) filtered.add(name, nodes);
+    for (const { node, shortage } of this.candidates.values()) {
+      if (onlyNodeIds && !onlyNodeIds.has(node.id)) continue;
+      const broken = this.distinct.brokenBy(node);
+      if (broken) filtered.add(broken);
+      else if (shortage) exhausted.add(shortage);
+    }
+    return {
+      group: this.group.Name,
+      unplaced,
+      nodesInPool: nodesInPool(this.state, this.job.NodePool).length,
+      nodesEvaluated: this.evaluated.length,
+      available: available.entries(),
+      filtered: filtered.entries(),
+      exhausted: exhausted.entries(),
+    };
+  }
+
+  private best(wish: Wish): Candidate | undefined {
+    const { onlyNodeId, preferredNodeId, avoidedNodeIds } = wish;
+    return this.without(wish, () => {
+      let best: { candidate: Candidate; rank: Rank } | undefined;
+      for (const candidate of onlyNodeId ? [this.candidates.get(onlyNodeId)] : this.candidates.values()) {
+        if (!candidate || candidate.shortage !== null || this.distinct.brokenBy(candidate.node)) continue;
+        const { node, copies, fill } = candidate;
+        const wished = node.id === preferredNodeId ? -1 : Number(avoidedNodeIds?.includes(node.id) ?? false);
+        const rank: Rank = [wished, this.spread.of(node), copies, -fill];
+        if (!best || outranks(rank, best.rank)) best = { candidate, rank };
+      }
+      return best?.candidate;
+    });
+  }
+
+  private without<T>({ awaited = [], replaces }: Pick<Wish, 'awaited' | 'replaces'>, look: () => T): T {
+    const shift = (step: 1 | -1): void => {
+      if (replaces) this.countAsStaying(replaces, step);
+      for (const alloc of awaited) {
+        const node = this.state.nodes.get(alloc.nodeId);
+        if (node) this.distinct.add(alloc, node, step, 'hosts');
+      }
+    };
+    shift(-1);
+    const seen = look();
+    shift(1);
+    return seen;
+  }
+
+  private countAsStaying(alloc: Allocation, step: 1 | -1): void {
+    const node = this.state.nodes.get(alloc.nodeId);
+    if (!node || !isLive(alloc) || alloc.migration || alloc.status === 'unknown') return;
+    this.distinct.add(alloc, node, step, 'properties');
+    if (alloc.group === this.group.Name) this.spread.add(node, step);
+  }
+
+  private assess(candidate: Candidate): Candidate {
+    const { node } = candidate;
+    candidate.shortage = shortageOn(this.state, node, this.group, this.resources);
+    const left = minus(freeOn(this.state, node), this.resources);
+    candidate.fill = 1 - (left.cpuMhz / node.resources.cpuMhz + left.memoryMiB / node.resources.memoryMiB) / 2;
+    return candidate;
+  }
+}

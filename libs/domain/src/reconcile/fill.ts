@@ -1,0 +1,147 @@
+import { ALLOCATION_VERSION, isLive, isStopping, type Allocation, type Reschedule } from '../allocation/model.js';
+import { findingsFor } from '../evaluation/record.js';
+import type { Group } from '../group/group.js';
+import { withAttempt } from '../group/reschedule.js';
+import { reachable, type Slot } from '../group/slots.js';
+import { mayStillRun, vacancyOf, type Vacancy } from '../group/vacancy.js';
+import { versionOf } from '../job/lookup.js';
+import { groupOf } from '../jobspec/index.js';
+import { Placer, type Wish } from '../placement/placer.js';
+import type { Pass } from './pass.js';
+import { holdsCanary, systemCanariesOwed } from './roll.js';
+
+interface Opening extends Vacancy {
+  readonly slot: Slot;
+  readonly canary: boolean;
+}
+
+/** The slot is empty, or its one copy stays only until a replacement is ready. */
+function needsCopy(group: Group, slot: Slot, surging: ReadonlySet<string>): boolean {
+  if (!slot.wanted || slot.live.some((alloc) => mayStillRun(group, alloc))) return false;
+  const [copy, other] = reachable(slot);
+  return !copy || (!other && (copy.migration !== null || surging.has(slot.key)));
+}
+
+function defer(pass: Pass, group: Group, failed: Allocation, untilMs: number): void {
+  const { draft } = pass;
+  const evalId = failed.followupEvalId ?? draft.newId();
+  pass.deferredEvalIds.add(evalId);
+  pass.wakeAt(untilMs);
+  if (failed.followupEvalId !== null) return;
+  const findings = findingsFor(versionOf(draft.state, { ...group.identity, jobVersion: group.version }), evalId, {
+    trigger: 'alloc-failure',
+  });
+  const description = 'created for delayed rescheduling';
+  draft.emit({
+    type: 'EvaluationRecorded',
+    evaluation: { ...findings, status: 'pending', description, waitUntilMs: untilMs },
+  });
+  draft.emit({ type: 'RescheduleDeferred', allocId: failed.id, evalId });
+}
+
+function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Opening[] {
+  const { draft, request } = pass;
+  const slots = pass.slots(group);
+  const forceAtMs = request.forceReschedule ? draft.nowMs : undefined;
+  let canariesOwed = systemCanariesOwed(group, slots);
+  const openings: Opening[] = [];
+  for (const slot of slots.filter((each) => needsCopy(group, each, surging))) {
+    const canary = slot.extra || (group.phase === 'canary' && (holdsCanary(group, slot) || canariesOwed-- > 0));
+    const vacancy = vacancyOf(group, slot, { canary, forceAtMs });
+    if (!vacancy || draft.full) continue;
+    const { previous, retry } = vacancy;
+    if (previous && retry && retry.atMs > draft.nowMs) defer(pass, group, previous, retry.atMs);
+    else openings.push({ ...vacancy, slot, canary });
+  }
+  return openings;
+}
+
+function wishFor({ slot, previous, retry }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
+  const failedOn = previous && retry ? [previous, ...previous.reschedules] : [];
+  const movedFrom = previous?.migration ? [previous] : [];
+  return {
+    allocId,
+    onlyNodeId: slot.nodeId,
+    preferredNodeId: previous?.migration?.targetNodeId,
+    avoidedNodeIds: [...failedOn, ...movedFrom].map(({ nodeId }) => nodeId),
+    // A node that is out of reach cannot say when its copy has exited.
+    awaited: slot.history.filter((alloc) => isStopping(alloc) && alloc.status !== 'unknown'),
+    replaces: reachable(slot)[0],
+  };
+}
+
+/** A slot's failures follow it through moves, so that a drain buys no extra attempt. A new version starts afresh. */
+function attemptsOf(pass: Pass, group: Group, { previous, retry, version }: Opening): Reschedule[] {
+  if (previous?.jobVersion !== version) return [];
+  if (!retry) return previous.reschedules;
+  return withAttempt(group.spec.ReschedulePolicy, previous, pass.draft.nowMs, retry.delayMs);
+}
+
+function place(pass: Pass, group: Group, placer: Placer, opening: Opening): boolean {
+  const { draft } = pass;
+  const { slot, previous, version, canary } = opening;
+  const wish = wishFor(opening, draft.newId());
+  const spot = placer.find(wish);
+  if (!spot) return false;
+  if (previous && previous.stop === null && !isLive(previous)) {
+    pass.stop(previous, previous.status === 'failed' ? 'rescheduled' : 'updating');
+  }
+  draft.emit({
+    type: 'AllocationPlaced',
+    placement: {
+      v: ALLOCATION_VERSION,
+      id: wish.allocId,
+      ...group.identity,
+      jobVersion: version,
+      jobType: group.job.Type,
+      group: group.spec.Name,
+      slot: slot.index,
+      evalId: pass.evalId,
+      deploymentId: version === group.version ? group.deploymentId : null,
+      canary,
+      nodeId: spot.node.id,
+      nodeName: spot.node.name,
+      address: spot.node.address,
+      resources: placer.resources,
+      ports: spot.ports,
+      previousId: previous?.id ?? null,
+      waitsFor: wish.awaited.map(({ id }) => id),
+      reschedules: attemptsOf(pass, group, opening),
+    },
+  });
+  const placed = draft.state.allocations.get(wish.allocId);
+  if (placed) placer.count(placed, wish.replaces);
+  return true;
+}
+
+function placerFor(group: Group, jobVersion: number): Placer {
+  const { spec } = versionOf(group.state, { ...group.identity, jobVersion }).job;
+  return new Placer(group.state, group.identity, spec, groupOf(spec, group.spec.Name) ?? group.spec);
+}
+
+function noteShortfall(pass: Pass, placer: Placer, unplaced: readonly Opening[], earlier: number): void {
+  const nodeIds = new Set(unplaced.flatMap(({ slot }) => slot.nodeId ?? []));
+  const failure = placer.explain(unplaced.length + earlier, nodeIds.size > 0 ? nodeIds : undefined);
+  pass.shortfalls.push({ failure, passing: placer.fitsOnceStopped() });
+}
+
+/** Places a copy in each slot that is owed one, and notes why the rest fit nowhere. */
+export function fillSlots(pass: Pass, group: Group, surging: ReadonlySet<string>): void {
+  const openings = openingsOf(pass, group, surging);
+  const before = pass.shortfalls.length;
+  for (const version of [...new Set(openings.map((opening) => opening.version))].sort((a, b) => a - b)) {
+    const placer = placerFor(group, version);
+    const unplaced = openings.filter(
+      (opening) => opening.version === version && !pass.draft.full && !place(pass, group, placer, opening),
+    );
+    if (unplaced.length === 0) continue;
+    // A group has one shortfall, told by its newest version.
+    const [earlier] = pass.shortfalls.splice(before);
+    noteShortfall(pass, placer, unplaced, earlier?.failure.unplaced ?? 0);
+  }
+
+  const homeless = group.job.Type === 'system' && group.spec.Count > 0;
+  if (homeless && pass.slots(group).every(({ wanted, live }) => !wanted && live.length === 0)) {
+    pass.shortfalls.push({ failure: placerFor(group, group.version).explain(1), passing: false });
+  }
+}

@@ -1,0 +1,57 @@
+import type { Allocation, StopReason } from '../allocation/model.js';
+import type { Cause, PlacementFailure } from '../evaluation/model.js';
+import type { Group } from '../group/group.js';
+import { slotsOf, type Slot } from '../group/slots.js';
+import type { Draft } from '../state/draft.js';
+
+export interface PassRequest extends Cause {
+  /** Someone waits for its evaluation, so one is recorded even if there is nothing to do. */
+  readonly requested?: boolean;
+  readonly forceReschedule?: boolean;
+  readonly skipShutdownDelay?: boolean;
+}
+
+export interface Shortfall {
+  readonly failure: PlacementFailure;
+  /** The job's own stopping copies hold the room, so this is a wait and not news. */
+  readonly passing: boolean;
+}
+
+/** One look at one job, and what it has found so far. */
+export class Pass {
+  readonly shortfalls: Shortfall[] = [];
+  /** The pending evaluations of reschedules that are still to come. */
+  readonly deferredEvalIds = new Set<string>();
+  /** The next time at which the job needs a look even if nothing happens. */
+  wakeAtMs: number | null = null;
+  readonly firstEvent: number;
+  private cached: { group: Group; events: number; slots: Slot[] } | undefined;
+
+  constructor(
+    readonly draft: Draft,
+    readonly evalId: string,
+    readonly request: PassRequest,
+  ) {
+    this.firstEvent = draft.events.length;
+  }
+
+  /** The group's slots as the events so far leave them. */
+  slots(group: Group): Slot[] {
+    const events = this.draft.events.length;
+    if (this.cached?.group !== group || this.cached.events !== events) {
+      this.cached = { group, events, slots: slotsOf(group) };
+    }
+    return this.cached.slots;
+  }
+
+  /** Does nothing once the commit is full: the next pass finds the same work. */
+  stop(alloc: Allocation, reason: StopReason): void {
+    if (this.draft.full) return;
+    const skipShutdownDelay = this.request.skipShutdownDelay ?? false;
+    this.draft.emit({ type: 'AllocationStopped', allocId: alloc.id, reason, skipShutdownDelay });
+  }
+
+  wakeAt(timeMs: number): void {
+    this.wakeAtMs = Math.min(this.wakeAtMs ?? timeMs, timeMs);
+  }
+}

@@ -1,0 +1,78 @@
+import type { DomainEvent } from './events.js';
+import { applyEvent } from './evolve.js';
+import type { Result } from './result.js';
+import type { State } from './state.js';
+
+/** All that a decision may know beyond the state. */
+export interface Inputs {
+  readonly nowMs: number;
+  /** A random UUID. */
+  readonly newId: () => string;
+  /** After an outage of the control plane, no deadline falls due before this, so that nodes can report first. */
+  readonly graceUntilMs?: number;
+}
+
+export interface Decision {
+  readonly result: Result;
+  /** Empty for a refusal. */
+  readonly events: readonly DomainEvent[];
+}
+
+/** Work that can be split stops at this size, and goes on in another commit. It keeps the writer responsive. */
+export const COMMIT_TARGET_BYTES = 512 * 1024;
+
+/** A commit in the making. Each event takes effect at once, so later steps see it; all is undone at the end. */
+export class Draft {
+  events: DomainEvent[] = [];
+  index: number;
+  nowMs: number;
+  readonly newId: () => string;
+  private readonly graceUntilMs: number;
+  private bytes = 0;
+
+  constructor(
+    readonly state: State,
+    inputs: Inputs,
+  ) {
+    this.index = state.position.index + 1;
+    this.nowMs = Math.max(inputs.nowMs, state.position.timeMs);
+    this.newId = inputs.newId;
+    this.graceUntilMs = inputs.graceUntilMs ?? 0;
+  }
+
+  get full(): boolean {
+    return this.bytes >= COMMIT_TARGET_BYTES;
+  }
+
+  emit(event: DomainEvent): void {
+    applyEvent(this.state, event, { index: this.index, timeMs: this.nowMs });
+    this.events.push(event);
+    this.bytes += JSON.stringify(event).length;
+  }
+
+  /** When a deadline really falls due. */
+  dueAt(deadlineMs: number): number {
+    return Math.max(deadlineMs, this.graceUntilMs);
+  }
+
+  /** For previews, which look several commits ahead. Returns the events of the commit that it ends. */
+  nextCommit(): DomainEvent[] {
+    const { events } = this;
+    this.events = [];
+    this.bytes = 0;
+    this.index += 1;
+    return events;
+  }
+}
+
+/** Runs `work` on a draft, and leaves the state as it was. */
+export function rehearse<T>(state: State, inputs: Inputs, work: (draft: Draft) => T): T {
+  return state.tentatively(() => work(new Draft(state, inputs)));
+}
+
+export function drafted(state: State, inputs: Inputs, work: (draft: Draft) => Result): Decision {
+  return rehearse(state, inputs, (draft) => {
+    const result = work(draft);
+    return { result, events: result.ok ? draft.events : [] };
+  });
+}

@@ -1,0 +1,46 @@
+import { allocationEvolvers } from '../allocation/evolve.js';
+import { deploymentEvolvers } from '../deployment/evolve.js';
+import { drainEvolvers } from '../drain/evolve.js';
+import { evaluationEvolvers } from '../evaluation/evolve.js';
+import { gcEvolvers } from '../gc/evolve.js';
+import { jobEvolvers } from '../job/evolve.js';
+import { namespaceEvolvers } from '../namespace/evolve.js';
+import { nodeEvolvers } from '../node/evolve.js';
+import { poolEvolvers } from '../pool/evolve.js';
+import { rebalanceEvolvers } from '../rebalance/evolve.js';
+import type { Current } from '../schema/decode.js';
+import type { DomainEvent, EventOf } from './events.js';
+import type { Moment, State } from './state.js';
+
+type EventType = DomainEvent['type'];
+type EvolverTable<Types extends EventType> = {
+  readonly [Type in Types]: (state: State, event: EventOf<Type>, at: Moment) => void;
+};
+/** What each of a feature's events does to the state. None refuses, or reads a clock. */
+export type Evolvers<Events extends DomainEvent> = EvolverTable<Events['type']>;
+
+const evolvers: EvolverTable<EventType> = {
+  ...allocationEvolvers,
+  ...deploymentEvolvers,
+  ...drainEvolvers,
+  ...evaluationEvolvers,
+  ...gcEvolvers,
+  ...jobEvolvers,
+  ...namespaceEvolvers,
+  ...nodeEvolvers,
+  ...poolEvolvers,
+  ...rebalanceEvolvers,
+};
+
+/** For a draft's own events, which were never bytes. It is not exported from the library. */
+export function applyEvent<Type extends EventType>(
+  state: State,
+  event: EventOf<Type> & { type: Type },
+  at: Moment,
+): void {
+  evolvers[event.type as Type](state, event, at);
+}
+
+export function evolve(state: State, event: Current<DomainEvent>, at: Moment): void {
+  applyEvent(state, event, at);
+}

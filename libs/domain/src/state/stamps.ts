@@ -1,0 +1,20 @@
+import type { Moment } from './state.js';
+
+interface Indexes {
+  readonly createIndex: number;
+  readonly modifyIndex: number;
+}
+
+interface Stamps extends Indexes {
+  readonly createTimeMs: number;
+  readonly modifyTimeMs: number;
+}
+
+/** For a row that is written at this moment, in place of `before` if there was one. */
+export function indexesAt(at: Moment, before?: Indexes): Indexes {
+  return { createIndex: before?.createIndex ?? at.index, modifyIndex: at.index };
+}
+
+export function stampsAt(at: Moment, before?: Stamps): Stamps {
+  return { ...indexesAt(at, before), createTimeMs: before?.createTimeMs ?? at.timeMs, modifyTimeMs: at.timeMs };
+}
