@@ -6,8 +6,12 @@ import { isCausedBy, type Link } from './link.js';
 import { FETCH_HOLD_MS, type Partition } from './partition.js';
 
 const RETRY_MS = 250;
-/** A broker may be briefly behind on which topics exist. For longer than this, the topic is really gone. */
-const MISSING_TOPIC_GRACE_MS = 5_000;
+/** A broker may be briefly behind on which topics exist, and who leads them. A loss that lasts this long is real. */
+const DOUBT_MS = 5_000;
+
+class EndsEarly extends Error {
+  override readonly name = 'EndsEarly';
+}
 
 /** Reads one topic through a link of its own. It keeps its own place, so it needs no consumer group. */
 export class Follower {
@@ -16,7 +20,7 @@ export class Follower {
   /** The connection on which the topic was last found to be the one that has been read so far. */
   private trusted: Partition | null = null;
   private inOutage = false;
-  private missingSinceMs: number | null = null;
+  private doubtedSinceMs: number | null = null;
 
   constructor(
     private readonly link: Link<Partition>,
@@ -51,7 +55,7 @@ export class Follower {
       );
       if (this.inOutage) this.logger.info({ topic: this.topic }, 'Reading from Kafka again');
       this.inOutage = false;
-      this.missingSinceMs = null;
+      this.doubtedSinceMs = null;
       return values;
     } catch (error) {
       if (signal.aborted) return [];
@@ -67,11 +71,8 @@ export class Follower {
   private async resume(partition: Partition): Promise<string[]> {
     const { offset, topic } = this;
     const [first, end] = [await partition.offset('first'), await partition.offset('end')];
-    if (offset < first || offset > end) {
-      throw new RecordsLost(
-        `${topic} has no offset ${offset}: it begins at ${first} and ends at ${end}. It was wiped, truncated or replaced.`,
-      );
-    }
+    if (offset < first) throw new RecordsLost(`${topic} has no offset ${offset}: it begins at ${first}.`);
+    if (offset > end) throw new EndsEarly(`${topic} ends at offset ${end}, before ${offset}`);
     if (offset === first) {
       this.trusted = partition;
       return [];
@@ -90,10 +91,15 @@ export class Follower {
     if (isCausedBy(error, 'KafkaJSNotImplemented')) {
       throw new RecordsLost(`${this.topic} cannot be read from offset ${this.offset}. ${error.message}`);
     }
+    const loss = this.lossShownBy(error);
     const now = performance.now();
-    this.missingSinceMs = isCausedBy(error, 'UNKNOWN_TOPIC_OR_PARTITION') ? (this.missingSinceMs ?? now) : null;
-    if (now - (this.missingSinceMs ?? now) > MISSING_TOPIC_GRACE_MS) {
-      throw new RecordsLost(`${this.topic} no longer exists: it was deleted, or Kafka was wiped.`);
-    }
+    this.doubtedSinceMs = loss ? (this.doubtedSinceMs ?? now) : null;
+    if (loss && now - (this.doubtedSinceMs ?? now) > DOUBT_MS) throw new RecordsLost(`${this.topic} ${loss}.`);
+  }
+
+  private lossShownBy(error: Error): string | null {
+    if (isCausedBy(error, 'UNKNOWN_TOPIC_OR_PARTITION')) return 'no longer exists: it was deleted, or Kafka was wiped';
+    if (isCausedBy(error, EndsEarly.name)) return `has no offset ${this.offset}: it was wiped, truncated or replaced`;
+    return null;
   }
 }

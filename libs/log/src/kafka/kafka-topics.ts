@@ -92,7 +92,11 @@ class KafkaTopics implements Topics {
     if (offset <= (await this.firstOffset(name))) return;
     const topic = topicName(this.options.region, name);
     const partitions = [{ partition: 0, offset: String(offset) }];
-    await this.administer((admin) => admin.deleteTopicRecords({ topic, partitions }));
+    await this.administer(async (admin) => {
+      // kafkajs looks for the leader only in what it has already fetched.
+      await admin.fetchTopicMetadata({ topics: [topic] });
+      await admin.deleteTopicRecords({ topic, partitions });
+    });
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import { asError, LogUnavailable, RecordsLost } from '../errors.js';
+import { asError, LogUnavailable } from '../errors.js';
 import type { Topics } from '../topics/topics.js';
 import { deferred, pause, type Deferred } from '../waiting.js';
 import type { Replica } from './replica.js';
@@ -55,8 +55,9 @@ export class CatchUp {
       const { offset } = this.replica.cursor;
       try {
         const end = await this.topics.endOffset('events');
+        // A deposed broker may say so for a moment. If it is true, the replica's own reading finds out and fails.
+        if (end < offset) throw new Error(`The events topic ends at offset ${end}, and had reached ${offset}.`);
         this.lastFailure = '';
-        if (end < offset) this.replica.fail(shrunk(offset, end));
         for (const round of asking) round.end = end;
         this.release();
       } catch (error) {
@@ -92,10 +93,4 @@ export class CatchUp {
       `This server is still ${end - this.replica.cursor.offset} records behind the log ${after}.`,
     );
   }
-}
-
-function shrunk(offset: number, end: number): RecordsLost {
-  return new RecordsLost(
-    `The events topic ends at offset ${end}, and had reached ${offset}: it was wiped, truncated or replaced.`,
-  );
 }

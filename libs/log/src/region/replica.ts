@@ -39,7 +39,7 @@ export class Replica {
     await reached.promise.finally(stopListening);
   }
 
-  fail(error: Error): void {
+  private fail(error: Error): void {
     if (this.stopped.aborted) return;
     this.failure.resolve(error);
     this.stopping.abort(new LogUnavailable(`Drover has stopped following the log. ${error.message}`));
