@@ -1,0 +1,226 @@
+import { setMaxListeners } from 'node:events';
+import type { Logger } from 'pino';
+import { allocationStatus, groupOf, judgeHealth, nextJudgementMs } from '#libs/domain';
+import type {
+  AllocationContext,
+  AllocationReport,
+  Assignment,
+  HealthProgress,
+  JobDocument,
+  TaskSpec,
+} from '#libs/domain';
+import { Alarm } from '../alarm.js';
+import { AllocationServices } from '../checks/allocation-services.js';
+import type { Outbox } from '../link/outbox.js';
+import type { LocalNode } from '../node/local-node.js';
+import type { ProcessTable } from '../process/table.js';
+import type { AllocationStore } from '../store/allocation-store.js';
+import type { Order, Progress, StopCause } from '../store/records.js';
+import type { StoredAllocation } from '../store/store.js';
+import { received, toldToStop } from './task-record.js';
+import { TaskRunner, type TaskHost } from './task-runner.js';
+import { Wakeup } from './wakeup.js';
+
+/** After a write to the store has failed. */
+const STORE_RETRY_MS = 2000;
+
+/** What the allocations of one node share. */
+export interface Surroundings {
+  readonly node: LocalNode;
+  readonly table: ProcessTable;
+  readonly outbox: Outbox;
+  readonly logger: Logger;
+  /** What must end before this allocation's tasks may start, if anything. */
+  obstacleTo(runner: AllocationRunner): string | undefined;
+  onEnded(runner: AllocationRunner): void;
+}
+
+/** Keeps the allocation's own group only. */
+export function orderOf(assignment: Assignment, { v, spec }: JobDocument): Order {
+  const TaskGroups = spec.TaskGroups.filter((group) => group.Name === assignment.group);
+  return { type: 'order', assignment, job: { v, spec: { ...spec, TaskGroups } } };
+}
+
+/** Runs one allocation's tasks and checks, and turns what they do into reports. */
+export class AllocationRunner implements TaskHost {
+  readonly store: AllocationStore;
+  readonly table: ProcessTable;
+  readonly logger: Logger;
+  readonly wakeup: Wakeup;
+  readonly tasks: readonly TaskRunner[];
+  readonly services: AllocationServices;
+  context: AllocationContext;
+  stopCause: StopCause | null;
+  confirmed = false;
+
+  private order: Order;
+  private orderIsStored: boolean;
+  private health: HealthProgress | null;
+  private seq: number;
+  private lastReported: string | undefined;
+  private storing: Promise<unknown> = Promise.resolve();
+  private living: Promise<unknown> = Promise.resolve();
+  private readonly closing = new AbortController();
+  private readonly alarm = new Alarm(() => this.refresh());
+
+  constructor(
+    { store, order, progress }: StoredAllocation,
+    private readonly around: Surroundings,
+  ) {
+    setMaxListeners(0, this.closing.signal); // One for each task that waits.
+    this.store = store;
+    this.table = around.table;
+    this.order = order;
+    this.orderIsStored = progress !== undefined;
+    this.logger = around.logger.child({ allocId: this.id, job: order.job.spec.ID });
+    this.wakeup = new Wakeup(this.closing.signal);
+    this.context = this.contextOf(order);
+    this.stopCause = progress?.stopCause ?? null;
+    this.health = progress?.health ?? null;
+    this.seq = progress?.seq ?? order.assignment.reportSeq;
+    const records = progress?.tasks ?? this.context.group.Tasks.map((task) => received(task.Name));
+    this.tasks = records.map((record) => new TaskRunner(record, this));
+    this.services = new AllocationServices(progress?.checks ?? [], () => this.refresh());
+    this.services.define(this.context);
+    // The log may well hold its last report already.
+    if (this.hasEnded) this.lastReported = JSON.stringify(this.observe());
+  }
+
+  get id(): string {
+    return this.order.assignment.allocId;
+  }
+
+  get assignment(): Assignment {
+    return this.order.assignment;
+  }
+
+  get hasEnded(): boolean {
+    return this.tasks.every((task) => task.record.state.state === 'dead');
+  }
+
+  get skipsShutdownDelay(): boolean {
+    return this.assignment.skipShutdownDelay;
+  }
+
+  start(): void {
+    if (this.assignment.desired === 'stop') this.stop('told');
+    this.refresh();
+    this.living = Promise.all(this.tasks.map((task) => task.live()));
+    void this.living.then(() => this.hasEnded && this.around.onEnded(this));
+  }
+
+  /** Takes the log's latest word. A change that could not be made in place comes as a new allocation instead. */
+  update(order: Order): void {
+    this.confirmed = true;
+    const { reportSeq } = order.assignment;
+    if (reportSeq > this.seq) [this.seq, this.lastReported] = [reportSeq, undefined];
+    if (JSON.stringify({ ...this.assignment, reportSeq }) !== JSON.stringify(order.assignment)) {
+      [this.order, this.orderIsStored, this.context] = [order, false, this.contextOf(order)];
+      this.services.define(this.context);
+      if (this.services.fault) this.logger.error({ err: this.services.fault }, 'Its services stay as they were');
+      this.applyLogLimits();
+    }
+    if (order.assignment.desired === 'stop') this.stop('told');
+    this.refresh();
+  }
+
+  stop(cause: StopCause): void {
+    if (this.stopCause || this.hasEnded) return;
+    this.stopCause = cause;
+    for (const task of this.tasks) task.record = toldToStop(task.record, cause);
+    this.refresh();
+  }
+
+  /** Lets go of the tasks, which run on. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    this.alarm.clear();
+    this.services.close();
+    await this.living;
+    await this.store.settled();
+  }
+
+  checkRunnable({ Driver }: TaskSpec): void {
+    if (!this.around.node.drivers.includes(Driver)) throw new Error(`this node has no ${Driver} driver`);
+    if (this.services.fault) throw this.services.fault;
+  }
+
+  obstacle(): string | undefined {
+    return this.around.obstacleTo(this);
+  }
+
+  refresh(): void {
+    if (this.closing.signal.aborted) return;
+    if (!this.stopCause && !this.hasEnded && this.hasFailed) return this.stop('task-failed');
+    const observed = this.observe();
+    const text = JSON.stringify(observed);
+    if (text !== this.lastReported) [this.seq, this.lastReported] = [this.seq + 1, text];
+    const report = { ...observed, seq: this.seq };
+    this.alarm.set(
+      this.stopCause || this.hasEnded ? Infinity : nextJudgementMs(this.assignment.healthWatch, this.health),
+    );
+
+    // Stored first, so that no restart of the agent takes back what was reported.
+    this.storing = this.save();
+    void this.storing
+      .catch((error: unknown) => {
+        this.logger.error({ err: error }, "Cannot write to the agent's store");
+        if (!this.closing.signal.aborted) this.alarm.set(Date.now() + STORE_RETRY_MS);
+      })
+      .then(() => this.closing.signal.aborted || this.around.outbox.put(report));
+    this.wakeup.notify();
+  }
+
+  async stored(): Promise<void> {
+    await this.storing;
+  }
+
+  async announced(): Promise<void> {
+    // The commit that stops an allocation has already taken it out of discovery.
+    if (this.stopCause === 'told' || this.services.isEmpty) return;
+    await this.around.outbox.recorded(this.id, this.seq, this.closing.signal);
+  }
+
+  private get hasFailed(): boolean {
+    return this.tasks.some((task) => task.record.state.failed);
+  }
+
+  private observe(): Omit<AllocationReport, 'seq'> {
+    const watch = this.assignment.healthWatch;
+    const offered = this.stopCause ? [] : this.tasks.filter((task) => task.isUp && !task.record.restarting);
+    const offersGroup = offered.length > 0 && !this.tasks.some((task) => task.record.restarting);
+    const services = this.services.offer((task) => (task ? offered.some(({ name }) => name === task) : offersGroup));
+    const serving =
+      offered.length === this.tasks.length && (watch?.check !== 'checks' || this.services.healthChecksPass);
+    if (!this.stopCause || this.hasFailed) {
+      this.health = judgeHealth(watch, this.health, { serving, failed: this.hasFailed, nowMs: Date.now() });
+    }
+    const { round = 0, healthy = null } = this.health ?? {};
+    const tasks = this.tasks.map((task) => task.record.state);
+    const health = healthy === null ? null : { round, healthy };
+    return { allocId: this.id, ...allocationStatus(tasks), serving, health, tasks, services };
+  }
+
+  private async save(): Promise<void> {
+    const { order, seq, stopCause, health } = this;
+    const tasks = this.tasks.map((task) => task.record);
+    const progress: Progress = { type: 'progress', seq, stopCause, tasks, health, checks: this.services.toStore() };
+    await Promise.all([this.orderIsStored || this.store.order.save(order), this.store.progress.save(progress)]);
+    if (this.order === order) this.orderIsStored = true;
+  }
+
+  private applyLogLimits(): void {
+    try {
+      for (const task of this.tasks) task.applyLogLimits();
+    } catch (error) {
+      this.logger.warn({ err: error }, 'New log limits will apply only once the task restarts');
+    }
+  }
+
+  private contextOf({ assignment, job: { spec: job } }: Order): AllocationContext {
+    const group = groupOf(job, assignment.group);
+    if (!group) throw new Error(`Job ${job.ID} has no group ${assignment.group}`);
+    const node = this.around.node.factsAt(assignment.address);
+    return { assignment, job, group, node, directory: this.store.directory, hostEnvironment: process.env };
+  }
+}

@@ -1,0 +1,44 @@
+import { constants } from 'node:os';
+import { refuseCall, type Call, type Outcome } from '#libs/client';
+import { readLog } from '../logs/read-log.js';
+import type { AllocationRunner } from './allocation-runner.js';
+import type { TaskRunner } from './task-runner.js';
+
+async function answerRead(
+  task: TaskRunner,
+  prefix: string,
+  call: Extract<Call, { method: 'readLog' }>,
+): Promise<Outcome> {
+  if (task.spec.LogConfig.Disabled) return refuseCall('not-found', `Logs are disabled for task "${task.name}"`);
+  const { data, next } = await readLog(`${prefix}.${call.stream}`, call.from, call.wait);
+  return { kind: 'log', data: data.toString('base64'), next };
+}
+
+async function forRunning(tasks: readonly TaskRunner[], act: (task: TaskRunner) => Promise<void>): Promise<Outcome> {
+  const running = tasks.filter((task) => task.isUp);
+  if (running.length === 0) return refuseCall('conflict', 'Task not running');
+  await Promise.all(running.map(act));
+  return { kind: 'done' };
+}
+
+/** Does what a user asked of an allocation. */
+export async function answerCall(runner: AllocationRunner | undefined, call: Call): Promise<Outcome> {
+  if (!runner) return refuseCall('not-found', 'alloc not found on its node: it has yet to start there, or was removed');
+  if (call.method === 'checks') return { kind: 'checks', checks: runner.services.statuses() };
+
+  const tasks = runner.tasks.filter((task) => call.task === null || task.name === call.task);
+  const [first] = tasks;
+  if (!first) return refuseCall('not-found', `task ${JSON.stringify(call.task)} not found`);
+  switch (call.method) {
+    case 'readLog':
+      return answerRead(first, runner.store.logPrefix(first.name), call);
+    case 'restart':
+      if (runner.stopCause && !runner.hasEnded) return refuseCall('conflict', 'The allocation is stopping');
+      return forRunning(tasks, (task) => task.restart());
+    case 'signal': {
+      const signal = call.signal.toUpperCase();
+      if (Object.hasOwn(constants.signals, signal)) return forRunning(tasks, (task) => task.signal(signal));
+      return refuseCall('invalid', `${JSON.stringify(signal.slice(0, 32))} is not a signal; use a name such as SIGHUP`);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import { Alarm } from '../alarm.js';
+
+export const NOW = -Infinity;
+export const NOT_YET = Infinity;
+
+/** Lets the tasks of an allocation wait for a time that depends on state which others change. */
+export class Wakeup {
+  private readonly waiters = new Set<() => void>();
+
+  constructor(readonly abort: AbortSignal) {
+    abort.addEventListener('abort', () => this.notify());
+  }
+
+  /** Something has changed. */
+  notify(): void {
+    for (const look of this.waiters) look();
+  }
+
+  /** Resolves at the time that `dueAtMs` gives, asking it anew after each change. Rejects on abort. */
+  until(dueAtMs: () => number): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const look = (): void => {
+        const atMs = this.abort.aborted ? NOW : dueAtMs();
+        if (atMs > Date.now()) return alarm.set(atMs);
+        alarm.clear();
+        this.waiters.delete(look);
+        if (this.abort.aborted) reject(this.abort.reason);
+        else resolve();
+      };
+      const alarm = new Alarm(look);
+      this.waiters.add(look);
+      look();
+    });
+  }
+}

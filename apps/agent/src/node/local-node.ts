@@ -1,0 +1,55 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { NODE_VERSION, type NodeFacts, type NodeProfile } from '#libs/domain';
+import type { AgentOptions } from '../options.js';
+import type { NodeRecord } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { fingerprint, measureCore } from './fingerprint.js';
+
+/** Nomad's range, which stays below the ports that Linux gives to outgoing connections. */
+const DYNAMIC_PORTS = { min: 20_000, max: 32_000 };
+
+/** The node that this agent is. Its address may be known only once it has dialled the API. */
+export interface LocalNode {
+  readonly id: string;
+  readonly secret: string;
+  readonly drivers: readonly string[];
+  profileAt(address: string): NodeProfile;
+  factsAt(address: string): NodeFacts;
+}
+
+async function loadRecord(store: Store): Promise<NodeRecord> {
+  const core = measureCore();
+  const stored = await store.node.read();
+  if (stored?.core.model === core.model) return stored;
+  const { nodeId = randomUUID(), secret = randomBytes(32).toString('base64url') } = stored ?? {};
+  const record: NodeRecord = { type: 'node', nodeId, secret, core };
+  await store.node.save(record);
+  return record;
+}
+
+export async function loadLocalNode(store: Store, options: AgentOptions): Promise<LocalNode> {
+  const { nodeId: id, secret, core } = await loadRecord(store);
+  const { hostId, resources, attributes } = fingerprint(store.directory, core, options);
+  const drivers = options.rawExec ? ['raw_exec'] : [];
+  const profileAt = (address: string): NodeProfile => ({
+    v: NODE_VERSION,
+    name: options.name,
+    datacenter: options.datacenter,
+    pool: options.nodePool,
+    nodeClass: options.nodeClass ?? '',
+    address,
+    hostId,
+    agentVersion: options.version,
+    attributes: {
+      ...attributes,
+      ...Object.fromEntries(drivers.map((driver) => [`driver.${driver}`, '1'])),
+      'unique.network.ip-address': address,
+    },
+    meta: { ...options.meta },
+    drivers,
+    resources,
+    reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
+    dynamicPorts: DYNAMIC_PORTS,
+  });
+  return { id, secret, drivers, profileAt, factsAt: (address) => ({ ...profileAt(address), id }) };
+}

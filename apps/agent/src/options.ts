@@ -1,0 +1,21 @@
+import type { Logger } from 'pino';
+
+export interface AgentOptions {
+  /** URLs of API instances, tried in turn. */
+  readonly addresses: readonly string[];
+  readonly dataDir: string;
+  readonly name: string;
+  readonly nodePool: string;
+  readonly datacenter: string;
+  readonly nodeClass?: string;
+  readonly meta?: Readonly<Record<string, string>>;
+  /** Unless given, the local address of the connection to the API. */
+  readonly advertiseAddress?: string;
+  /** These three are detected unless given. */
+  readonly cpuMhz?: number;
+  readonly memoryMiB?: number;
+  readonly diskMiB?: number;
+  readonly rawExec: boolean;
+  readonly version: string;
+  readonly logger: Logger;
+}

@@ -1,0 +1,43 @@
+import { Allocations } from './allocation/allocations.js';
+import { Link, socketUrl } from './link/link.js';
+import { Outbox } from './link/outbox.js';
+import { loadLocalNode } from './node/local-node.js';
+import type { AgentOptions } from './options.js';
+import { systemProcessTable } from './process/table.js';
+import { Store } from './store/store.js';
+
+export interface RunningAgent {
+  /** Leaves the tasks running, for the next agent on this data directory to adopt. */
+  stop(): Promise<void>;
+  /** Resolves if the API refuses this node for good. Its tasks are left running. */
+  readonly failed: Promise<Error>;
+}
+
+/** Resolves once the store is open and its tasks are adopted, without waiting for the API. */
+export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
+  const { logger } = options;
+  if (options.addresses.map(socketUrl).length === 0) throw new Error('An agent needs the address of the API');
+  const table = systemProcessTable();
+  const store = await Store.open(options.dataDir, table);
+  let allocations: Allocations | undefined;
+  const close = async (): Promise<void> => {
+    await allocations?.close();
+    await store.close();
+  };
+  try {
+    const node = await loadLocalNode(store, options);
+    const seen = (await store.mark.read())?.mark ?? null;
+    const outbox = new Outbox();
+    allocations = new Allocations(store, { node, table, outbox, logger });
+    await allocations.adopt();
+    allocations.setOutOfReachSince((await store.lastContactMs()) ?? Date.now());
+    logger.info({ nodeId: node.id, allocations: allocations.ids().length }, 'The agent has started');
+
+    const link = new Link({ node, allocations, outbox, store, seen }, options);
+    let stopped: Promise<void> | undefined;
+    return { failed: link.failed, stop: () => (stopped ??= link.stop().then(close)) };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { nsToMs } from '#libs/domain';
+import { noted, withRun } from './allocation/task-record.js';
+import { systemProcessTable, type ProcessTable } from './process/table.js';
+import { TaskProcess } from './process/task-process.js';
+import type { TaskRecord } from './store/records.js';
+import { Store, type StoredAllocation } from './store/store.js';
+
+/** Someone is waiting at a terminal, so a longer `kill_timeout` is cut short. */
+const MAX_GRACE_MS = 2000;
+/** Only a process that is stuck in the kernel, or has become another user's, outlives SIGKILL this long. */
+const GIVE_UP_MS = 30_000;
+
+/** A command that has already ended keeps its own exit status. */
+async function suspended(record: TaskRecord, process: TaskProcess | null): Promise<TaskRecord> {
+  if (!process || record.run?.phase === 'exited' || !(await process.isRunning())) return record;
+  const event = { type: 'Killed', message: 'Task stopped along with its agent' };
+  return noted(withRun(record, { phase: 'exited', suspended: true, killAtMs: Date.now() }), event);
+}
+
+async function stopTasks({ store, order, progress }: StoredAllocation, table: ProcessTable): Promise<void> {
+  if (!progress || progress.tasks.every((task) => task.state.state === 'dead')) return;
+  const running = progress.tasks.map((record) => ({
+    record,
+    spec: order.job.spec.TaskGroups[0]?.Tasks.find((task) => task.Name === record.state.name),
+    process: record.run && new TaskProcess(record.run, store.runFiles(record.state.name), table),
+  }));
+  const tasks = await Promise.all(running.map(({ record, process }) => suspended(record, process)));
+  // A health watch without a verdict begins again, so that the pause does not count against its deadline.
+  const health = progress.health?.healthy === null ? null : progress.health;
+  const saving = store.progress.save({ ...progress, tasks, health });
+  // Stored first, but a full disk must not leave the tasks running.
+  await store.progress.settled();
+  const endings = running.map(async ({ spec, process }) => {
+    await process?.signalTree(spec?.KillSignal || 'SIGINT');
+    const graceMs = Math.min(nsToMs(spec?.KillTimeout ?? 0), MAX_GRACE_MS);
+    await process?.gone(Date.now() + graceMs, AbortSignal.timeout(GIVE_UP_MS));
+  });
+  await allDone([saving, ...endings]);
+}
+
+/** One failure does not cut the others short. */
+async function allDone(work: readonly Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+/** Ends every task of an agent that is not running. Its next start runs them again, and counts no failure or restart. */
+export async function stopAllTasks(dataDir: string): Promise<void> {
+  if (!existsSync(dataDir)) return;
+  const table = systemProcessTable();
+  const store = await Store.open(dataDir, table);
+  try {
+    await allDone((await store.allocations()).map((stored) => stopTasks(stored, table)));
+    await store.forgetContact();
+  } finally {
+    await store.close();
+  }
+}

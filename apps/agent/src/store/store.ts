@@ -1,0 +1,72 @@
+import { mkdir, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ProcessTable } from '../process/table.js';
+import { AllocationStore } from './allocation-store.js';
+import { lockDataDirectory } from './lock.js';
+import { RecordFile } from './record-file.js';
+import { markRecords, nodeRecords, type MarkRecord, type NodeRecord, type Order, type Progress } from './records.js';
+
+export interface StoredAllocation {
+  readonly store: AllocationStore;
+  readonly order: Order;
+  /** Absent if the agent ended before it did anything about the order. */
+  readonly progress: Progress | undefined;
+}
+
+/** An agent's data directory, locked while it is open. */
+export class Store {
+  readonly node: RecordFile<NodeRecord>;
+  readonly mark: RecordFile<MarkRecord>;
+  private readonly contactPath: string;
+
+  private constructor(
+    readonly directory: string,
+    private readonly unlock: () => Promise<void>,
+  ) {
+    this.node = new RecordFile(join(directory, 'node.json'), nodeRecords);
+    this.mark = new RecordFile(join(directory, 'log-mark.json'), markRecords);
+    this.contactPath = join(directory, 'last-contact');
+  }
+
+  static async open(dataDir: string, table: ProcessTable): Promise<Store> {
+    await mkdir(dataDir, { recursive: true });
+    // Tasks get absolute paths, and /proc names their pipes without symbolic links.
+    const directory = await realpath(dataDir);
+    await mkdir(join(directory, 'state'), { recursive: true, mode: 0o700 });
+    return new Store(directory, await lockDataDirectory(directory, table));
+  }
+
+  allocation(allocId: string): AllocationStore {
+    return new AllocationStore(this.directory, allocId);
+  }
+
+  async allocations(): Promise<StoredAllocation[]> {
+    const found: StoredAllocation[] = [];
+    for (const entry of await readdir(join(this.directory, 'state'), { withFileTypes: true })) {
+      if (!entry.isDirectory()) continue;
+      const store = this.allocation(entry.name);
+      const order = await store.order.read();
+      if (order) found.push({ store, order, progress: await store.progress.read() });
+      else await store.remove().catch(() => undefined); // Tried again at the next start.
+    }
+    return found;
+  }
+
+  /** When the API was last heard, if that is known. It is the time of an empty file. */
+  async lastContactMs(): Promise<number | undefined> {
+    return (await stat(this.contactPath).catch(() => undefined))?.mtimeMs;
+  }
+
+  noteContact(): Promise<void> {
+    return writeFile(this.contactPath, '');
+  }
+
+  forgetContact(): Promise<void> {
+    return rm(this.contactPath, { force: true });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.node.settled(), this.mark.settled()]);
+    await this.unlock();
+  }
+}

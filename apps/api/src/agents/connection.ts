@@ -1,0 +1,119 @@
+import type { WebSocket } from 'ws';
+import {
+  agentMessages,
+  gatewayMessages,
+  MAX_OPEN_CALLS,
+  Peer,
+  refuseCall,
+  type AgentMessage,
+  type Call,
+  type GatewayMessage,
+  type Hello,
+  type Outcome,
+} from '#libs/client';
+import type { AllocationReport } from '#libs/domain';
+import type { AssignmentFeed } from './assignment-feed.js';
+
+export interface ConnectionEvents {
+  onHello(connection: AgentConnection, hello: Hello): void;
+  onHeard(nodeId: string): void;
+  onReports(nodeId: string, reports: AllocationReport[], onRecorded: () => void): void;
+  onClose(connection: AgentConnection, reason: string): void;
+}
+
+/** One agent's socket, from its hello until it closes. */
+export class AgentConnection {
+  private readonly peer: Peer<AgentMessage, GatewayMessage>;
+  private greeted = false;
+  private admitted: { readonly nodeId: string; readonly feed: AssignmentFeed } | undefined;
+  private awaitsRecording = false;
+  private lastCallId = 0;
+  private readonly calls = new Map<number, (outcome: Outcome) => void>();
+
+  constructor(
+    socket: WebSocket,
+    private readonly events: ConnectionEvents,
+  ) {
+    this.peer = new Peer(socket, {
+      incoming: agentMessages,
+      outgoing: gatewayMessages,
+      onMessage: (message) => this.receive(message),
+      onClose: (reason) => {
+        const lost = refuseCall('unavailable', 'The connection to the node was lost before it answered');
+        for (const answer of this.calls.values()) answer(lost);
+        events.onClose(this, reason);
+      },
+    });
+  }
+
+  /** Undefined until the node is registered. */
+  get nodeId(): string | undefined {
+    return this.admitted?.nodeId;
+  }
+
+  get open(): boolean {
+    return this.peer.open;
+  }
+
+  admit(nodeId: string, feed: AssignmentFeed): void {
+    this.admitted = { nodeId, feed };
+    for (const message of feed.everything()) this.peer.send(message);
+  }
+
+  refuse(reason: string): void {
+    this.peer.send({ type: 'Refused', reason });
+    this.peer.close(reason);
+  }
+
+  tellChanges(allocIds: Iterable<string>): void {
+    for (const message of this.admitted?.feed.changesTo(allocIds) ?? []) this.peer.send(message);
+  }
+
+  /** A call that times out is forgotten. One whose caller has left still counts until the agent answers it. */
+  async call(allocId: string, call: Call, timeoutMs: number): Promise<Outcome> {
+    if (this.calls.size >= MAX_OPEN_CALLS) {
+      return refuseCall('busy', `The node is already serving ${MAX_OPEN_CALLS} requests, followed logs included`);
+    }
+    const callId = ++this.lastCallId;
+    return new Promise((resolve) => {
+      const late = refuseCall('unavailable', `The node did not answer within ${timeoutMs / 1000} s, but may still act`);
+      const timer = setTimeout(() => answer(late), timeoutMs);
+      const answer = (outcome: Outcome): void => {
+        clearTimeout(timer);
+        this.calls.delete(callId);
+        resolve(outcome);
+      };
+      this.calls.set(callId, answer);
+      this.peer.send({ type: 'Call', callId, allocId, call });
+    });
+  }
+
+  close(reason: string): void {
+    this.peer.close(reason);
+  }
+
+  private receive(message: AgentMessage): void {
+    if (this.greeted === (message.type === 'Hello')) throw new Error('A connection begins with one Hello');
+    if (this.admitted) this.events.onHeard(this.admitted.nodeId);
+    switch (message.type) {
+      case 'Hello':
+        this.greeted = true;
+        return this.events.onHello(this, message);
+      case 'Heartbeat':
+        return this.peer.send(message);
+      case 'Reports':
+        return this.takeReports(message.reports);
+      case 'Answer':
+        return this.calls.get(message.callId)?.(message.outcome);
+    }
+  }
+
+  private takeReports(reports: AllocationReport[]): void {
+    if (!this.admitted || this.awaitsRecording) throw new Error('Reports came before the last ones were recorded');
+    this.awaitsRecording = true;
+    this.events.onReports(this.admitted.nodeId, reports, () => {
+      this.awaitsRecording = false;
+      this.peer.send({ type: 'ReportsRecorded' });
+    });
+  }
+}

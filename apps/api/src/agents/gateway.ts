@@ -1,0 +1,153 @@
+import type { Logger } from 'pino';
+import type { WebSocket } from 'ws';
+import type { Hello } from '#libs/client';
+import { API_SIGNAL_INTERVAL_MS, type Change, type Node } from '#libs/domain';
+import type { RegionLog } from '#libs/log';
+import { AssignmentFeed } from './assignment-feed.js';
+import { AgentConnection, type ConnectionEvents } from './connection.js';
+import { registerNode } from './registration.js';
+import { ReportBatcher } from './report-batcher.js';
+
+/** Signal intervals without a signal getting through, after which agents are better off at another instance. */
+const MAX_UNSIGNALLED_INTERVALS = 4;
+/** Each may hold a hello of 2 MiB. Agents that are turned away dial again. */
+const MAX_UNREGISTERED_CONNECTIONS = 512;
+
+const isPresent = (node: Node | undefined): boolean => node?.status === 'ready' || node?.status === 'initializing';
+
+/** This API instance's agents: it registers them, tells them their assignments, and vouches for them to the writer. */
+export class Gateway {
+  private readonly unregistered = new Set<AgentConnection>();
+  private readonly byNode = new Map<string, AgentConnection>();
+  private readonly batcher: ReportBatcher;
+  private readonly heard = new Set<string>();
+  /** The allocations that commits have touched, by node, until the present run of records has been applied. */
+  private readonly touched = new Map<string, Set<string>>();
+  private signalling = false;
+  private unsignalledIntervals = 0;
+  private halt: (() => void) | undefined;
+
+  private readonly events: ConnectionEvents = {
+    onHello: (connection, hello) => {
+      this.register(connection, hello).catch((error: unknown) => {
+        this.logger.warn({ nodeId: hello.nodeId, reason: String(error) }, 'A node could not be registered yet');
+        connection.close(String(error));
+      });
+    },
+    onHeard: (nodeId) => this.heard.add(nodeId),
+    onReports: (nodeId, reports, onRecorded) => this.batcher.add(nodeId, reports, onRecorded),
+    onClose: (connection, reason) => this.forget(connection, reason),
+  };
+
+  constructor(
+    private readonly log: RegionLog,
+    private readonly logger: Logger,
+  ) {
+    this.batcher = new ReportBatcher(log, logger);
+  }
+
+  start(): void {
+    const ticker = setInterval(() => this.vouch(), API_SIGNAL_INTERVAL_MS);
+    const unsubscribe = this.log.onRecord((applied) => applied?.changes.forEach((change) => this.note(change)));
+    this.halt = () => {
+      clearInterval(ticker);
+      unsubscribe();
+    };
+    void this.log.failed.then(() => this.stop());
+  }
+
+  stop(): void {
+    this.halt?.();
+    this.halt = undefined;
+    this.dropAll('this API instance is stopping');
+  }
+
+  accept(socket: WebSocket): void {
+    const connection = new AgentConnection(socket, this.events);
+    if (!this.halt) connection.close('this API instance is stopping');
+    else if (this.isCutOff) connection.close('this API instance cannot reach the log');
+    else if (this.unregistered.size >= MAX_UNREGISTERED_CONNECTIONS) connection.close('too many nodes are registering');
+    else this.unregistered.add(connection);
+  }
+
+  connectionOf(nodeId: string): AgentConnection | undefined {
+    return this.byNode.get(nodeId);
+  }
+
+  private get isCutOff(): boolean {
+    return this.unsignalledIntervals > MAX_UNSIGNALLED_INTERVALS;
+  }
+
+  private async register(connection: AgentConnection, hello: Hello): Promise<void> {
+    const { nodeId } = hello;
+    const refusal = await registerNode(this.log, hello);
+    if (refusal !== null) {
+      this.logger.warn({ nodeId, name: hello.profile.name, reason: refusal }, 'A node was refused');
+      return connection.refuse(refusal);
+    }
+    if (!connection.open) return;
+    if (!isPresent(this.log.state.nodes.get(nodeId))) return connection.close('the node must register again');
+    this.byNode.get(nodeId)?.close('a newer connection of this node has replaced it');
+    this.unregistered.delete(connection);
+    this.byNode.set(nodeId, connection);
+    this.heard.add(nodeId);
+    connection.admit(nodeId, new AssignmentFeed(this.log.state, nodeId));
+    this.logger.info({ nodeId, node: hello.profile.name }, 'A node connected');
+  }
+
+  private forget(connection: AgentConnection, reason: string): void {
+    const { nodeId } = connection;
+    this.unregistered.delete(connection);
+    if (nodeId === undefined || this.byNode.get(nodeId) !== connection) return;
+    this.byNode.delete(nodeId);
+    this.batcher.forget(nodeId);
+    this.logger.info({ nodeId, reason }, 'A node disconnected');
+  }
+
+  private note(change: Change): void {
+    if (change.table === 'nodes' && !isPresent(change.after)) {
+      this.byNode.get(change.key)?.close('the node must register again');
+    }
+    if (change.table !== 'allocations') return;
+    const nodeId = (change.after ?? change.before)?.nodeId;
+    if (nodeId === undefined || !this.byNode.has(nodeId)) return;
+    if (this.touched.size === 0) queueMicrotask(() => this.tellChanges());
+    this.touched.set(nodeId, (this.touched.get(nodeId) ?? new Set<string>()).add(change.key));
+  }
+
+  private tellChanges(): void {
+    for (const [nodeId, allocIds] of this.touched) {
+      try {
+        this.byNode.get(nodeId)?.tellChanges(allocIds);
+      } catch (error) {
+        this.logger.error({ err: error, nodeId }, 'A node could not be told its assignments');
+        this.byNode.get(nodeId)?.close('its assignments could not be sent');
+      }
+    }
+    this.touched.clear();
+  }
+
+  /** Also with no node to name, so that the writer can tell a silent node from a silent API. */
+  private vouch(): void {
+    this.unsignalledIntervals++;
+    if (this.isCutOff) this.dropAll('this API instance cannot reach the log');
+    if (this.signalling) return;
+    this.signalling = true;
+    const nodeIds = [...this.heard];
+    this.heard.clear();
+    void this.log
+      .signal({ type: 'NodesHeard', nodeIds })
+      .then(
+        () => (this.unsignalledIntervals = 0),
+        (error: unknown) => {
+          for (const nodeId of nodeIds) if (this.byNode.has(nodeId)) this.heard.add(nodeId);
+          this.logger.debug({ reason: String(error) }, 'Could not signal which nodes were heard');
+        },
+      )
+      .finally(() => (this.signalling = false));
+  }
+
+  private dropAll(reason: string): void {
+    for (const connection of [...this.unregistered, ...this.byNode.values()]) connection.close(reason);
+  }
+}

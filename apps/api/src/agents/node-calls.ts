@@ -1,0 +1,57 @@
+import type { Call, CallRefusal, Outcome } from '#libs/client';
+import { groupOf, versionOf, type Allocation } from '#libs/domain';
+import type { RegionLog } from '#libs/log';
+import { found, HttpError, quote } from '../http/index.js';
+import type { Gateway } from './gateway.js';
+
+const CALL_TIMEOUT_MS = 30_000;
+/** A restart is answered when the task runs again, which takes its shutdown delay and up to its kill timeout. */
+const RESTART_TIMEOUT_MS = 3_600_000;
+
+const STATUS_OF_REFUSAL: Readonly<Record<CallRefusal['code'], number>> = {
+  invalid: 400,
+  'not-found': 404,
+  conflict: 409,
+  busy: 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+export type OutcomeOf<Kind> = Extract<Outcome, { kind: Kind }>;
+
+function isKind<Kind extends Outcome['kind']>(outcome: Outcome, kind: Kind): outcome is OutcomeOf<Kind> {
+  return outcome.kind === kind;
+}
+
+/** Puts a user's request to the node of an allocation. Every failure is an `HttpError`. */
+export class NodeCalls {
+  constructor(
+    private readonly log: RegionLog,
+    private readonly gateway: Gateway,
+  ) {}
+
+  /** Checks the task's name too, if one is given. */
+  async allocation(allocId: string, task: string | null = null): Promise<Allocation> {
+    const { state } = this.log;
+    if (!state.allocations.get(allocId)) await this.log.caughtUp();
+    const alloc = found(state.allocations.get(allocId), 'alloc');
+    const tasks = groupOf(versionOf(state, alloc).job.spec, alloc.group)?.Tasks.map(({ Name }) => Name) ?? [];
+    if (task !== null && !tasks.includes(task)) {
+      throw new HttpError(404, `task ${quote(task)} not found; the allocation has ${tasks.map(quote).join(', ')}`);
+    }
+    return alloc;
+  }
+
+  async ask<Kind extends Outcome['kind']>(alloc: Allocation, call: Call, expected: Kind): Promise<OutcomeOf<Kind>> {
+    const connection = this.gateway.connectionOf(alloc.nodeId);
+    if (!connection) {
+      const node = `Node ${quote(alloc.nodeName)} (${alloc.nodeId})`;
+      throw new HttpError(503, `${node} is not connected to this API instance. It is down, or connected to another.`);
+    }
+    const timeoutMs = call.method === 'restart' ? RESTART_TIMEOUT_MS : CALL_TIMEOUT_MS;
+    const outcome = await connection.call(alloc.id, call, timeoutMs);
+    if (outcome.kind === 'refused') throw new HttpError(STATUS_OF_REFUSAL[outcome.code], outcome.message);
+    if (isKind(outcome, expected)) return outcome;
+    throw new HttpError(502, `The node answered ${call.method} with ${outcome.kind}`);
+  }
+}

@@ -1,0 +1,62 @@
+// What the API asks of an agent on a user's behalf, and what the agent answers.
+import { z } from 'zod';
+
+const whole = z.number().int().nonnegative();
+
+/** A byte in one of a log's numbered files. */
+const logPositionSchema = z.object({ file: whole, offset: whole });
+export type LogPosition = z.infer<typeof logPositionSchema>;
+
+const logStartSchema = z.union([logPositionSchema, z.object({ origin: z.enum(['start', 'end']), offset: whole })]);
+export type LogStart = z.infer<typeof logStartSchema>;
+
+export const callSchema = z.discriminatedUnion('method', [
+  // Logs are pulled a chunk at a time: a slow reader asks less often, and one that has left stops asking.
+  z.object({
+    method: z.literal('readLog'),
+    task: z.string(),
+    stream: z.enum(['stdout', 'stderr']),
+    from: logStartSchema,
+    wait: z.boolean(),
+  }),
+  // A null task means every running task.
+  z.object({ method: z.literal('restart'), task: z.string().nullable() }),
+  z.object({ method: z.literal('signal'), task: z.string().nullable(), signal: z.string() }),
+  z.object({ method: z.literal('checks') }),
+]);
+export type Call = z.infer<typeof callSchema>;
+
+export const checkResultSchema = z.object({
+  status: z.enum(['pending', 'success', 'failure']),
+  statusCode: whole.nullable(),
+  output: z.string(),
+  timeMs: z.number(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+const checkStatusSchema = checkResultSchema.extend({
+  id: z.string(),
+  name: z.string(),
+  service: z.string(),
+  task: z.string().nullable(),
+  decidesHealth: z.boolean(),
+});
+export type CheckStatus = z.infer<typeof checkStatusSchema>;
+
+export const outcomeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('done') }),
+  // `data` is base64, and empty at the end of the log. `next` is the byte after it.
+  z.object({ kind: z.literal('log'), data: z.string(), next: logPositionSchema }),
+  z.object({ kind: z.literal('checks'), checks: z.array(checkStatusSchema) }),
+  z.object({
+    kind: z.literal('refused'),
+    code: z.enum(['invalid', 'not-found', 'conflict', 'busy', 'unavailable', 'internal']),
+    message: z.string(),
+  }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+export type CallRefusal = Extract<Outcome, { kind: 'refused' }>;
+
+export function refuseCall(code: CallRefusal['code'], message: string): CallRefusal {
+  return { kind: 'refused', code, message };
+}

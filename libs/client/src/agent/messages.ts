@@ -1,0 +1,57 @@
+import {
+  allocationReportSchema,
+  assignmentSchema,
+  family,
+  jobDocumentSchema,
+  nodeProfileSchema,
+  record,
+  type ValueOf,
+} from '#libs/domain';
+import { z } from 'zod';
+import { callSchema, outcomeSchema } from './calls.js';
+import { logMarkSchema } from './log-mark.js';
+
+const whole = z.number().int().nonnegative();
+const reports = z.array(allocationReportSchema);
+const heartbeat = record('Heartbeat', 1, {});
+
+const agentKinds = [
+  // The first message. The full list of assignments answers it, and acknowledges its reports.
+  record('Hello', 1, {
+    nodeId: z.guid(),
+    secret: z.string().min(1).max(256),
+    profile: nodeProfileSchema,
+    reports,
+    seen: logMarkSchema.nullable(),
+  }),
+  heartbeat,
+  // One batch at a time: the next follows `ReportsRecorded`.
+  record('Reports', 1, { reports }),
+  record('Answer', 1, { callId: whole, outcome: outcomeSchema }),
+];
+export const agentMessages = family('message from an agent', agentKinds);
+export type AgentMessage = ValueOf<typeof agentKinds>;
+export type Hello = Extract<AgentMessage, { type: 'Hello' }>;
+
+const gatewayKinds = [
+  heartbeat,
+  // Precedes the first assignment that names it, once per connection until it is released.
+  record('JobVersion', 1, { key: z.string(), job: jobDocumentSchema }),
+  record('Assignments', 1, {
+    mark: logMarkSchema,
+    /** Whether this is the node's whole list, or only what changed. */
+    full: z.boolean(),
+    assignments: z.array(assignmentSchema),
+    /** Allocations that the log has dropped. */
+    removedIds: z.array(z.string()),
+    /** Job versions that no assignment names any more. */
+    releasedKeys: z.array(z.string()),
+  }),
+  record('ReportsRecorded', 1, {}),
+  record('Call', 1, { callId: whole, allocId: z.string(), call: callSchema }),
+  // Final: dialling again would not help.
+  record('Refused', 1, { reason: z.string() }),
+];
+export const gatewayMessages = family('message from the API', gatewayKinds);
+export type GatewayMessage = ValueOf<typeof gatewayKinds>;
+export type Assignments = Extract<GatewayMessage, { type: 'Assignments' }>;
