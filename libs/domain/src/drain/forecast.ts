@@ -64,12 +64,8 @@ export class Forecast {
     const { state } = this.draft;
     const marked = [...affectedJobs(state, this.changes)];
     this.changes = [];
-    const priority = (key: string): number => {
-      const job = state.jobs.get(key);
-      return job ? priorityOf(state, job) : 0;
-    };
     let progress = false;
-    for (const [key, cause] of marked.sort(([a], [b]) => priority(b) - priority(a))) {
+    for (const [key, cause] of marked.sort(([a], [b]) => priorityOf(state, b) - priorityOf(state, a))) {
       this.jobKeys.add(key);
       if (this.commit(() => evaluate(this.draft, key, cause))) progress = true;
     }

@@ -1,4 +1,5 @@
 import { priorityOf } from '../job/lookup.js';
+import { jobKey } from '../job/model.js';
 import { unendedOn } from '../node/silence.js';
 import type { CommandOf } from '../state/commands.js';
 import type { Draft } from '../state/draft.js';
@@ -12,7 +13,7 @@ const MAX_OPERATION_NODES = 10_000;
 
 function topPriorityOn(state: State, nodeId: string): number {
   const movable = unendedOn(state, nodeId).filter(({ jobType }) => jobType === 'service');
-  return Math.max(0, ...movable.map((alloc) => priorityOf(state, alloc)));
+  return Math.max(0, ...movable.map((alloc) => priorityOf(state, jobKey(alloc))));
 }
 
 /** Starts the next nodes, those with the most important work first, or ends the operation. */

@@ -1,5 +1,6 @@
 import { isLive } from '../allocation/model.js';
 import { priorityOf } from '../job/lookup.js';
+import { jobKey } from '../job/model.js';
 import { unendedOn } from '../node/silence.js';
 import { finishRebalance } from '../rebalance/moves.js';
 import { rehearse, type Draft, type Inputs } from '../state/draft.js';
@@ -49,7 +50,7 @@ export function possibleSteps(state: State): DrainStep[] {
   const rebalances = state.rebalancesByStatus.get('running').sort(oldestFirst);
   const drained = nodes
     .flatMap(({ id }) => state.allocationsByNode.get(id).filter(isLive))
-    .sort((a, b) => priorityOf(state, b) - priorityOf(state, a) || a.slot - b.slot || byId(a, b));
+    .sort((a, b) => priorityOf(state, jobKey(b)) - priorityOf(state, jobKey(a)) || a.slot - b.slot || byId(a, b));
   const allocIds = [
     ...drained.map(({ id }) => id),
     ...rebalances.flatMap(({ moves }) => moves.map(({ allocId }) => allocId)),

@@ -1,5 +1,5 @@
 import type { State } from '../state/state.js';
-import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobName, type JobVersion } from './model.js';
+import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
 
 /** The job that a record belongs to, unless that was purged. A later job of the same name is another job. */
 export function jobOf(state: State, record: JobIdentity): Job | undefined {
@@ -28,7 +28,7 @@ export function versionsOf(state: State, job: Job): JobVersion[] {
 }
 
 /** Zero for a job that was purged. */
-export function priorityOf(state: State, name: JobName): number {
-  const job = state.jobs.get(jobKey(name));
+export function priorityOf(state: State, key: string): number {
+  const job = state.jobs.get(key);
   return job ? currentVersion(state, job).job.spec.Priority : 0;
 }

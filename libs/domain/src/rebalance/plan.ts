@@ -64,7 +64,7 @@ function pretend(draft: Draft, { alloc, spot }: Choice, id: string): void {
 function settledGroups({ state }: Draft): Group[] {
   return state.jobs
     .all()
-    .sort((a, b) => priorityOf(state, b) - priorityOf(state, a) || (jobKey(a) < jobKey(b) ? -1 : 1))
+    .sort((a, b) => priorityOf(state, jobKey(b)) - priorityOf(state, jobKey(a)) || (jobKey(a) < jobKey(b) ? -1 : 1))
     .flatMap((job) => groupsOf(state, job))
     .filter(({ job, deploymentId }) => job.Type === 'service' && deploymentId === null);
 }

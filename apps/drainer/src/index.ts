@@ -1,0 +1,1 @@
+export { startDrainer, type DrainerOptions } from './start.js';

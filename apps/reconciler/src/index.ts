@@ -1,0 +1,1 @@
+export { startReconciler, type ReconcilerOptions } from './start.js';
