@@ -1,6 +1,7 @@
 import { Controller, Inject } from '@nestjs/common';
 import { EventPattern, Payload } from '@nestjs/microservices';
 import type { Current, Request, Signal } from '#libs/domain';
+import type { Followed } from '#libs/log';
 import { ReconcilerService } from './reconciler.service.js';
 
 @Controller()
@@ -18,7 +19,7 @@ export class ReconcilerController {
   }
 
   @EventPattern('records')
-  records(): void {
+  records(@Payload() _records: Followed[]): void {
     this.reconciler.onRecords();
   }
 }
