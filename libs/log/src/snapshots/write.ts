@@ -29,11 +29,13 @@ export async function writeSnapshot(topics: Topics, cursor: Cursor, signal: Abor
 function* pieces(image: StateImage): Iterable<{ bytes: Buffer; last: boolean }> {
   let carried = Buffer.alloc(0);
   let text = '';
+  let textBytes = 0;
   for (const line of encodeImage(image)) {
     text += `${line}\n`;
-    if (carried.length + text.length < CHUNK_BYTES) continue;
+    textBytes += Buffer.byteLength(line) + 1;
+    if (carried.length + textBytes < CHUNK_BYTES) continue;
     carried = Buffer.concat([carried, Buffer.from(text)]);
-    text = '';
+    [text, textBytes] = ['', 0];
     for (; carried.length >= CHUNK_BYTES; carried = carried.subarray(CHUNK_BYTES)) {
       yield { bytes: carried.subarray(0, CHUNK_BYTES), last: false };
     }
