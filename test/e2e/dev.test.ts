@@ -113,7 +113,7 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
       const second = await runDrover([...dev.args, `--port=${await freePort()}`]);
       expect(second).toEqual({
         code: 1,
-        output: expect.stringContaining(`another drover dev (pid ${dev.process.pid})`),
+        output: expect.stringContaining(`another Drover (pid ${dev.process.pid})`),
       });
       expect((await api.request('/v1/status/leader')).status).toBe(200);
 

@@ -1,3 +1,4 @@
+import { lockDirectory } from '#libs/log';
 import { type Lifetime, messageOf } from '../service/lifetime.js';
 import type { Dev } from './context.js';
 import { DataDirectory } from './data-directory.js';
@@ -5,7 +6,6 @@ import { startEmbeddedStack } from './embedded-stack.js';
 import { apiUrl, type DevFlags } from './flags.js';
 import { startKafkaStack } from './kafka-stack.js';
 import { localNodeNames, stopTasksOf } from './local-nodes.js';
-import { lockDirectory } from './lock.js';
 import { claimPort } from './ports.js';
 import { endProcess, isAlive } from './process-identity.js';
 import { DevRecord } from './record.js';
@@ -90,6 +90,6 @@ export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void>
     await endLeftovers(dev);
     await (flags.stopLeftovers ? stopTasksOf(dev, directory.nodeNames()) : runCluster(dev));
   } finally {
-    unlock();
+    await unlock();
   }
 }
