@@ -128,6 +128,8 @@ export class TaskRunner {
 
     let held: HeldTask | undefined;
     try {
+      // Spawning erases the files of the last run, so how that ended must be on disk.
+      await host.stored();
       held = await this.spawn();
       this.process = held.process;
       this.update({ ...this.record, run: { ...held.process.run, phase: 'held', killAtMs: null, suspended: false } });
