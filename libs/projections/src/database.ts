@@ -1,0 +1,151 @@
+import pg from 'pg';
+import type { Logger } from 'pino';
+import { DataSource, type QueryRunner } from 'typeorm';
+import { DatabaseFailure, messageOf } from './errors.js';
+import { migrate } from './migrate.js';
+import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
+import { Pglite } from './pglite.js';
+
+/** A Postgres server, or a directory for PGlite. */
+export type DatabaseLocation = { readonly url: string } | { readonly directory: string };
+
+/** Runs one statement and returns its rows. Throws `DatabaseFailure`. */
+export type Sql = <Row>(statement: string, parameters?: readonly unknown[]) => Promise<Row[]>;
+
+/** A tenth of Postgres's default limit, which leaves room for several APIs. */
+const POOL_SIZE = 10;
+const CONNECT_TIMEOUT_MS = 5000;
+/** Every statement is bounded in size, so a server that is silent for this long has hung. */
+const STATEMENT_TIMEOUT_MS = 30_000;
+/** PGlite has no autovacuum. This many replaced rows are some tens of megabytes. */
+const ROWS_BETWEEN_VACUUMS = 20_000;
+
+const SERVER_POOL: pg.PoolConfig = {
+  max: POOL_SIZE,
+  connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+  keepAlive: true,
+  // A paused API must not hold the position's lock against the others for ever.
+  idle_in_transaction_session_timeout: STATEMENT_TIMEOUT_MS,
+};
+
+export class Database {
+  private source: DataSource | null = null;
+  private engine: Pglite | null = null;
+  private opening: Promise<DataSource> | null = null;
+  private readonly closing = new AbortController();
+  private readonly busy = new Set<pg.Client>();
+  /** Starts full, since an earlier run may have stopped just short of its vacuum. */
+  private rowsSinceVacuum = ROWS_BETWEEN_VACUUMS;
+
+  constructor(
+    private readonly location: DatabaseLocation,
+    private readonly logger: Logger,
+  ) {}
+
+  /** How many reads may run at once, so that the projector never queues behind more than one. */
+  get readSlots(): number {
+    return 'url' in this.location ? POOL_SIZE - 1 : 1;
+  }
+
+  /** Connects and migrates, as far as either is needed. */
+  async prepare(): Promise<void> {
+    this.opening ??= this.open().finally(() => (this.opening = null));
+    const source = await this.opening;
+    await this.session(async (_sql, runner) => {
+      await runner.startTransaction();
+      try {
+        await migrate(source, runner);
+      } catch (error) {
+        await runner.rollbackTransaction().catch(() => undefined);
+        throw error;
+      }
+      await runner.commitTransaction();
+    });
+  }
+
+  /** All of a `read` sees one moment. */
+  transaction<Value>(mode: 'read' | 'write', work: (sql: Sql) => Promise<Value>): Promise<Value> {
+    return this.session(async (sql) => {
+      await sql(`BEGIN ISOLATION LEVEL ${mode === 'read' ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`);
+      try {
+        const value = await work(sql);
+        await sql('COMMIT');
+        return value;
+      } catch (error) {
+        // If this fails too the connection is broken, and the pool drops it.
+        await sql('ROLLBACK').catch(() => undefined);
+        throw error;
+      }
+    });
+  }
+
+  async tidyAfter(writtenRows: number): Promise<void> {
+    this.rowsSinceVacuum += writtenRows;
+    if (!this.engine || this.rowsSinceVacuum < ROWS_BETWEEN_VACUUMS) return;
+    this.rowsSinceVacuum = 0;
+    await this.session((sql) => sql('VACUUM ANALYZE'));
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.opening?.catch(() => undefined);
+    await this.disconnect();
+  }
+
+  private async session<Value>(work: (sql: Sql, runner: QueryRunner) => Promise<Value>): Promise<Value> {
+    if (!this.source) throw new DatabaseFailure('the database is not open');
+    const runner = this.source.createQueryRunner();
+    const client = (await failing(runner.connect())) as pg.Client;
+    // Ending a client fails its statement and keeps it out of the pool, which pg's own time-out does not.
+    const watchdog = this.engine ? null : setTimeout(() => void client.end(), STATEMENT_TIMEOUT_MS);
+    const sql: Sql = async <Row>(statement: string, parameters: readonly unknown[] = []) => {
+      watchdog?.refresh();
+      return (await failing(runner.query(statement, [...parameters], true))).records as Row[];
+    };
+    this.busy.add(client);
+    try {
+      return await work(sql, runner);
+    } finally {
+      if (watchdog) clearTimeout(watchdog);
+      this.busy.delete(client);
+      await runner.release();
+    }
+  }
+
+  private async open(): Promise<DataSource> {
+    if (this.source && (this.engine?.running ?? true)) return this.source;
+    await this.disconnect();
+    const { location, logger } = this;
+    this.closing.signal.throwIfAborted();
+    if ('directory' in location) this.engine = await Pglite.start(location.directory, logger, this.closing.signal);
+    const source = new DataSource({
+      type: 'postgres',
+      driver: pg,
+      ...('url' in location ? { url: location.url } : { username: 'postgres', database: 'postgres' }),
+      extra: this.engine?.pool ?? SERVER_POOL,
+      applicationName: 'drover',
+      installExtensions: false,
+      migrations: MIGRATIONS,
+      migrationsTableName: MIGRATIONS_TABLE,
+      poolErrorHandler: (error: unknown) => logger.debug({ err: error }, 'An idle database connection ended'),
+    });
+    return (this.source = await source.initialize());
+  }
+
+  private async disconnect(): Promise<void> {
+    const { source, engine } = this;
+    this.source = this.engine = null;
+    for (const client of this.busy) void client.end();
+    await source?.destroy();
+    await engine?.close();
+  }
+}
+
+async function failing<Value>(work: Promise<Value>): Promise<Value> {
+  try {
+    return await work;
+  } catch (error) {
+    // Not kept as the cause: TypeORM's errors carry every parameter, and would put whole rows in the log.
+    throw new DatabaseFailure(messageOf(error));
+  }
+}

@@ -1,0 +1,24 @@
+/** The database failed or could not be reached. Trying again may work. */
+export class DatabaseFailure extends Error {
+  override readonly name = 'DatabaseFailure';
+}
+
+/** A read cannot be answered now. The message says why. */
+export class ProjectionUnavailable extends Error {
+  override readonly name = 'ProjectionUnavailable';
+}
+
+/** The database does not belong to this log or this release. Only an operator can say which is right. */
+export class ProjectionMismatch extends Error {
+  override readonly name = 'ProjectionMismatch';
+}
+
+export class TooManyReads extends Error {
+  override readonly name = 'TooManyReads';
+}
+
+export function messageOf(error: unknown): string {
+  // Node reports a host with several addresses as an aggregate without a message.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
+}

@@ -1,0 +1,57 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+/** Each table, and the columns beside its key that reads are scoped by. A released migration never changes. */
+const SCOPES: Readonly<Record<string, readonly string[]>> = {
+  drover_namespaces: [],
+  drover_pools: [],
+  drover_nodes: [],
+  drover_jobs: [],
+  drover_job_versions: ['job'],
+  drover_allocations: ['job', 'node'],
+  drover_evaluations: ['job'],
+  drover_deployments: ['job'],
+  drover_drain_operations: [],
+  drover_rebalances: [],
+  drover_services: ['job', 'name'],
+};
+
+export class CreateTables implements MigrationInterface {
+  readonly name = 'CreateTables1798156800000';
+
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE TABLE drover_position (
+        singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
+        log_id text NOT NULL,
+        commit_index bigint NOT NULL
+      )`);
+    for (const [table, scopes] of Object.entries(SCOPES)) {
+      // Bodies are text, since jsonb refuses the NUL that a user's text may hold.
+      await runner.query(`
+        CREATE TABLE ${table} (
+          key text COLLATE "C" NOT NULL,
+          create_index bigint NOT NULL,
+          changed_index bigint NOT NULL,
+          removed_index bigint,
+          name text COLLATE "C" NOT NULL,
+          sort_key text COLLATE "C" NOT NULL,
+          namespace text COLLATE "C",
+          job text COLLATE "C",
+          node text COLLATE "C",
+          body text NOT NULL,
+          derived text,
+          PRIMARY KEY (key, create_index)
+        )`);
+      await runner.query(`CREATE INDEX ON ${table} (changed_index)`);
+      for (const column of scopes) await runner.query(`CREATE INDEX ON ${table} (${column}, changed_index)`);
+      // History grows for ever, and must not slow the reads of what is current.
+      for (const column of new Set(['sort_key', 'name', ...scopes])) {
+        await runner.query(`CREATE INDEX ON ${table} (${column}) WHERE removed_index IS NULL`);
+      }
+    }
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query(`DROP TABLE drover_position, ${Object.keys(SCOPES).join(', ')}`);
+  }
+}

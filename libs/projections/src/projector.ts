@@ -1,0 +1,184 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Applied } from '#libs/domain';
+import type { RegionLog } from '#libs/log';
+import { Gatherer, watchKeysOf, type Batch } from './batch.js';
+import type { Database } from './database.js';
+import { messageOf, ProjectionMismatch } from './errors.js';
+import { Progress } from './progress.js';
+import { storedIndex, writeBatch } from './store.js';
+import { POSITION_TABLE } from './tables.js';
+import { Watches } from './watches.js';
+
+/** A few seconds of writing. Past it the backlog is dropped, and those commits are read from the log again. */
+export const MAX_BACKLOG_ROWS = 50_000;
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 2000;
+
+export type ProjectedLog = Pick<RegionLog, 'state' | 'onRecord' | 'caughtUp' | 'replay'>;
+
+export interface ProjectorOptions {
+  readonly log: ProjectedLog;
+  readonly database: Database;
+  readonly logger: Logger;
+  readonly maxBacklogRows?: number;
+}
+
+/** Keeps the database in step with the replica. */
+export class Projector {
+  readonly progress = new Progress();
+  readonly watches = new Watches();
+  readonly failed: Promise<Error>;
+
+  /** The commits since the last batch was sealed. Always ends at the replica's index. */
+  private backlog: Gatherer;
+  /** A batch that is not yet known to be in the database. */
+  private unwritten: Batch | null = null;
+  /** Blocked reads have been woken for every commit up to this. */
+  private announced: number;
+  private checkWanted = true;
+  private stored = 0;
+  private wakeUp = (): void => {};
+  private readonly stopping = new AbortController();
+  private readonly stopListening: () => void;
+  private readonly ended: Promise<Error | null>;
+
+  constructor(private readonly options: ProjectorOptions) {
+    const { log } = options;
+    this.announced = log.state.position.index;
+    this.backlog = new Gatherer(this.announced);
+    this.stopListening = log.onRecord((applied) => applied && this.gather(applied));
+    this.ended = this.run();
+    this.failed = new Promise((resolve) => void this.ended.then((error) => error && resolve(error)));
+  }
+
+  get backlogRows(): number {
+    return this.backlog.size;
+  }
+
+  /** A read has found the database broken, or not where it was left. Nothing polls it, so this is how we learn. */
+  recheck(): void {
+    this.checkWanted = true;
+    this.progress.doubt();
+    this.wakeUp();
+  }
+
+  /** Resolves once the statement in flight has ended, which closing the database hastens. */
+  async stop(): Promise<void> {
+    this.halt('the API is stopping');
+    await this.ended;
+  }
+
+  private halt(reason: string): void {
+    this.stopping.abort();
+    this.stopListening();
+    this.progress.interrupt(reason);
+    this.watches.wakeAll(Infinity);
+    this.wakeUp();
+  }
+
+  private gather(applied: Applied): void {
+    this.backlog.add(applied);
+    if (this.backlog.size > (this.options.maxBacklogRows ?? MAX_BACKLOG_ROWS)) {
+      this.backlog = new Gatherer(applied.commit.index);
+    }
+    this.wakeUp();
+  }
+
+  private async run(): Promise<Error | null> {
+    const { logger } = this.options;
+    const { signal } = this.stopping;
+    let retryMs = FIRST_RETRY_MS;
+    let lastReason: string | null = null;
+    while (!signal.aborted) {
+      try {
+        await this.step();
+        if (lastReason !== null) logger.info('The database is back');
+        lastReason = null;
+        retryMs = FIRST_RETRY_MS;
+        if (!this.hasWork()) await new Promise<void>((resolve) => (this.wakeUp = resolve));
+      } catch (error) {
+        if (signal.aborted) break;
+        if (error instanceof ProjectionMismatch) {
+          this.halt(error.message);
+          return error;
+        }
+        const reason = messageOf(error);
+        if (reason !== lastReason)
+          logger.warn({ reason }, 'Cannot write to the database; reads will fail until it is back');
+        lastReason = reason;
+        this.checkWanted = true;
+        this.progress.interrupt(`the database cannot be used (${reason})`);
+        await sleep(retryMs, undefined, { signal }).catch(() => undefined);
+        retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+      }
+    }
+    return null;
+  }
+
+  private hasWork(): boolean {
+    return this.stopping.signal.aborted || this.checkWanted || this.announced < this.backlog.to;
+  }
+
+  private async step(): Promise<void> {
+    const { log, database } = this.options;
+    const { logId } = log.state.position;
+    if (logId === null) throw new Error('the log has no id yet');
+    if (this.checkWanted) await this.check(logId);
+
+    const batch = (this.unwritten ??= this.sealBacklog());
+    while (this.stored < batch.to) {
+      if (this.stored < batch.from) await this.replay(logId, batch.from);
+      else this.stored = await writeBatch(database, logId, batch);
+    }
+    this.stopping.signal.throwIfAborted();
+    this.unwritten = null;
+
+    // Not as far as another projector has come: reads wait only for what this replica has seen.
+    if (!this.checkWanted) this.progress.advance(batch.to);
+    if (batch.from !== this.announced) this.watches.wakeAll(batch.to);
+    else if (batch.rows.length > 0) this.watches.wake(batch.to, watchKeysOf(batch));
+    this.announced = batch.to;
+  }
+
+  private sealBacklog(): Batch {
+    const batch = this.backlog.seal(this.options.log.state);
+    this.backlog = new Gatherer(batch.to);
+    return batch;
+  }
+
+  private async check(logId: string): Promise<void> {
+    const { log, database } = this.options;
+    await database.prepare();
+    this.checkWanted = false;
+    this.stored = await storedIndex(database, logId);
+    if (this.stored <= log.state.position.index) return;
+    await log.caughtUp();
+    if (this.stored <= log.state.position.index) return;
+    throw new ProjectionMismatch(
+      `The database is at index ${this.stored}, but the log ends at ${log.state.position.index}: ` +
+        'the log was truncated, or restored from a backup. ' +
+        `If it is as it should be, empty the database (DELETE FROM ${POSITION_TABLE}) and Drover rebuilds it.`,
+    );
+  }
+
+  /** Brings the database up to `target` from the log itself. Returns early if the database is emptied meanwhile. */
+  private async replay(logId: string, target: number): Promise<void> {
+    const { log, database, logger } = this.options;
+    logger.info({ from: this.stored, to: target }, 'Filling the database from the log');
+    const report = (): void =>
+      this.progress.postpone(`the database is being filled from the log, and is at index ${this.stored} of ${target}`);
+    report();
+    const { state, batches } = await log.replay(this.stored, this.stopping.signal);
+    for await (const commits of batches) {
+      if (state.position.index <= this.stored) continue;
+      const gatherer = new Gatherer(this.stored);
+      for (const applied of commits) if (applied.commit.index > gatherer.from) gatherer.add(applied);
+      this.stored = await writeBatch(database, logId, gatherer.seal(state));
+      this.stopping.signal.throwIfAborted();
+      if (this.stored >= target || this.stored < gatherer.from) return;
+      report();
+    }
+    throw new Error('the log was closed during a replay');
+  }
+}

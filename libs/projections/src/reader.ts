@@ -1,0 +1,123 @@
+import type { Sql } from './database.js';
+import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from './tables.js';
+
+export interface Entry<Name extends Table> {
+  readonly row: Bodies[Name];
+  readonly derived: Derived<Name>;
+  /** The commit that last changed it. */
+  readonly index: number;
+  /** Where a list that starts with this entry starts. */
+  readonly cursor: string;
+}
+
+export interface Selection {
+  /** Without one, any change to the table counts as a change to the list. */
+  readonly scope?: Scope;
+  readonly namespace?: string;
+  readonly prefix?: string;
+  /** The cursor of the first entry. */
+  readonly from?: string;
+  readonly reverse?: boolean;
+}
+
+interface Stored {
+  body: string;
+  derived: string | null;
+  changed_index: string;
+  removed_index: string | null;
+  sort_key: string;
+}
+
+const STORED = 'body, derived, changed_index, removed_index, sort_key';
+/** Bounds what one statement returns. */
+const MAX_CHUNK_ROWS = 2000;
+
+function entryOf<Name extends Table>(stored: Stored): Entry<Name> {
+  return {
+    row: JSON.parse(stored.body) as Bodies[Name],
+    derived: JSON.parse(stored.derived ?? 'null') as Derived<Name>,
+    index: Number(stored.changed_index),
+    cursor: stored.sort_key,
+  };
+}
+
+/** Reads the tables at one moment, and notes what was read: that gives the answer its index, and a block its keys. */
+export class Reader {
+  /** The last change to anything that was read. Never 0, which clients take for "do not block". */
+  index = 1;
+  readonly watchKeys = new Set<string>();
+
+  constructor(private readonly sql: Sql) {}
+
+  async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
+    const [stored] = await this.sql<Stored>(
+      `SELECT ${STORED} FROM ${LAYOUTS[table].sqlName} WHERE key = $1 ORDER BY create_index DESC LIMIT 1`,
+      [column(key)],
+    );
+    this.note(watchKey(table, ['key', key]), stored?.changed_index);
+    return stored?.removed_index === null ? entryOf(stored) : undefined;
+  }
+
+  /** Rows that others refer to, removed or not, by key. They do not count towards the index, and are not watched. */
+  async referenced<Name extends Table>(table: Name, keys: readonly string[]): Promise<Map<string, Entry<Name>>> {
+    const byColumn = new Map([...new Set(keys)].map((key) => [column(key), key]));
+    if (byColumn.size === 0) return new Map();
+    const rows = await this.sql<Stored & { key: string }>(
+      `SELECT DISTINCT ON (key) key, ${STORED} FROM ${LAYOUTS[table].sqlName}
+       WHERE key = ANY($1) ORDER BY key, create_index DESC`,
+      [[...byColumn.keys()]],
+    );
+    return new Map(rows.map((stored) => [byColumn.get(stored.key) ?? stored.key, entryOf(stored)]));
+  }
+
+  /** Makes the answer depend on these rows without reading them. Removed rows count, so a removal raises the index. */
+  async dependOn(table: Table, scope?: Scope): Promise<void> {
+    const [latest] = await this.sql<{ index: string | null }>(
+      `SELECT max(changed_index) AS index FROM ${LAYOUTS[table].sqlName} ${scope ? `WHERE ${scope[0]} = $1` : ''}`,
+      scope ? [column(scope[1])] : [],
+    );
+    this.note(watchKey(table, scope), latest?.index);
+  }
+
+  async list<Name extends Table>(table: Name, selection: Selection = {}): Promise<Entry<Name>[]> {
+    const entries: Entry<Name>[] = [];
+    for await (const chunk of this.scan(table, selection)) entries.push(...chunk);
+    return entries;
+  }
+
+  /** The current rows in the table's order, a chunk at a time. `expected` is how many the caller probably wants. */
+  async *scan<Name extends Table>(
+    table: Name,
+    { scope, namespace, prefix, from, reverse = false }: Selection,
+    expected = MAX_CHUNK_ROWS,
+  ): AsyncIterable<Entry<Name>[]> {
+    await this.dependOn(table, scope);
+    let limit = Math.min(expected, MAX_CHUNK_ROWS);
+    let after: string | undefined;
+    const beyond = reverse ? '<' : '>';
+    for (;;) {
+      const parameters: string[] = [];
+      const bind = (value: string): string => `$${parameters.push(value)}`;
+      const conditions = ['removed_index IS NULL'];
+      if (scope) conditions.push(`${scope[0]} = ${bind(column(scope[1]))}`);
+      if (namespace !== undefined) conditions.push(`namespace = ${bind(column(namespace))}`);
+      if (prefix) conditions.push(`starts_with(name, ${bind(column(prefix))})`);
+      if (after !== undefined) conditions.push(`sort_key ${beyond} ${bind(after)}`);
+      else if (from !== undefined) conditions.push(`sort_key ${beyond}= ${bind(from)}`);
+      const rows = await this.sql<Stored>(
+        `SELECT ${STORED} FROM ${LAYOUTS[table].sqlName} WHERE ${conditions.join(' AND ')}
+         ORDER BY sort_key ${reverse ? 'DESC' : 'ASC'} LIMIT ${limit}`,
+        parameters,
+      );
+      yield rows.map((stored) => entryOf<Name>(stored));
+      if (rows.length < limit) return;
+      after = rows.at(-1)?.sort_key;
+      limit = MAX_CHUNK_ROWS;
+    }
+  }
+
+  private note(key: string, index: string | null | undefined): void {
+    this.watchKeys.add(key);
+    this.index = Math.max(this.index, Number(index ?? 0));
+  }
+}

@@ -1,0 +1,103 @@
+import type { Batch, RowWrite } from './batch.js';
+import type { Database, Sql } from './database.js';
+import { ProjectionMismatch } from './errors.js';
+import { column, LAYOUTS, POSITION_TABLE, SQL_TABLES, type Table } from './tables.js';
+
+/** A statement of this size takes a fraction of a second, and needs little memory on either side. */
+const MAX_STATEMENT_ROWS = 1000;
+const MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
+
+type Value = string | number | null;
+const optional = (text: string | undefined): Value => (text === undefined ? null : column(text));
+
+const COLUMNS: readonly (readonly [name: string, type: string, valueOf: (write: RowWrite) => Value])[] = [
+  ['key', 'text', ({ key }) => column(key)],
+  ['create_index', 'bigint', ({ row }) => row.createIndex],
+  ['changed_index', 'bigint', ({ changedIndex }) => changedIndex],
+  ['removed_index', 'bigint', ({ removed, changedIndex }) => (removed ? changedIndex : null)],
+  ['name', 'text', ({ lookups }) => column(lookups.name)],
+  ['sort_key', 'text', ({ lookups }) => column(lookups.sortKey)],
+  ['namespace', 'text', ({ lookups }) => optional(lookups.namespace)],
+  ['job', 'text', ({ lookups }) => optional(lookups.job)],
+  ['node', 'text', ({ lookups }) => optional(lookups.node)],
+  ['body', 'text', ({ row }) => JSON.stringify(row)],
+  ['derived', 'text', ({ derived }) => (derived === null ? null : JSON.stringify(derived))],
+];
+
+function upsertInto(table: Table): string {
+  return `
+    INSERT INTO ${LAYOUTS[table].sqlName} (${COLUMNS.map(([name]) => name).join(', ')})
+    SELECT * FROM unnest(${COLUMNS.map(([, type], at) => `$${at + 1}::${type}[]`).join(', ')})
+    ON CONFLICT (key, create_index) DO UPDATE SET
+      changed_index = excluded.changed_index, removed_index = excluded.removed_index,
+      body = excluded.body, derived = excluded.derived`;
+}
+
+/** The parameters of each statement: one array for each column. */
+function* statementsFor(writes: readonly RowWrite[]): Iterable<Value[][]> {
+  let rows: Value[][] = [];
+  let characters = 0;
+  for (const [at, write] of writes.entries()) {
+    const values = COLUMNS.map(([, , valueOf]) => valueOf(write));
+    rows.push(values);
+    for (const value of values) characters += String(value).length;
+    if (at === writes.length - 1 || rows.length >= MAX_STATEMENT_ROWS || characters >= MAX_STATEMENT_CHARACTERS) {
+      yield COLUMNS.map((_, position) => rows.map((row) => row[position] ?? null));
+      rows = [];
+      characters = 0;
+    }
+  }
+}
+
+export async function readPosition(sql: Sql): Promise<{ logId: string; index: number } | undefined> {
+  const [row] = await sql<{ log_id: string; commit_index: string }>(
+    `SELECT log_id, commit_index FROM ${POSITION_TABLE}`,
+  );
+  return row && { logId: row.log_id, index: Number(row.commit_index) };
+}
+
+/** How far the database has come in this log. One without a position starts again, from nothing. */
+async function claim(sql: Sql, logId: string): Promise<number> {
+  const inserted = await sql(
+    `INSERT INTO ${POSITION_TABLE} (log_id, commit_index) VALUES ($1, 0) ON CONFLICT DO NOTHING RETURNING log_id`,
+    [logId],
+  );
+  if (inserted.length > 0) await sql(`TRUNCATE ${SQL_TABLES.join(', ')}`);
+  const position = await readPosition(sql);
+  if (position && position.logId !== logId) {
+    throw new ProjectionMismatch(
+      `The database was filled from log ${position.logId}, but this is log ${logId}. ` +
+        'Either the log was wiped or replaced, or the database belongs to another region. ' +
+        `If this log is the right one, empty the database (DELETE FROM ${POSITION_TABLE}) and Drover rebuilds it.`,
+    );
+  }
+  return position?.index ?? 0;
+}
+
+export function storedIndex(database: Database, logId: string): Promise<number> {
+  return database.transaction('write', (sql) => claim(sql, logId));
+}
+
+/**
+ * Writes a batch if the database is within it, and returns the database's index: below `to` if it is behind the
+ * batch, and perhaps above if another projector was faster.
+ */
+export async function writeBatch(database: Database, logId: string, { from, to, rows }: Batch): Promise<number> {
+  const index = await database.transaction('write', async (sql) => {
+    // The compare-and-set comes first: its lock is what makes projectors take turns.
+    const moved = await sql(
+      `UPDATE ${POSITION_TABLE} SET commit_index = $3
+       WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`,
+      [logId, from, to],
+    );
+    if (moved.length === 0) return claim(sql, logId);
+    for (const table of new Set(rows.map((row) => row.table))) {
+      for (const parameters of statementsFor(rows.filter((row) => row.table === table))) {
+        await sql(upsertInto(table), parameters);
+      }
+    }
+    return to;
+  });
+  await database.tidyAfter(rows.length + 1);
+  return index;
+}

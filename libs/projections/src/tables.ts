@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import {
+  deploymentStatus,
+  jobKey,
+  jobSummary,
+  type DeploymentStatus,
+  type JobName,
+  type JobSummary,
+  type Rows,
+  type State,
+} from '#libs/domain';
+import type { Registration } from './services.js';
+
+/** What each table stores: the replica's rows, and the services inside its allocations. */
+export interface Bodies extends Rows {
+  services: Registration;
+}
+export type Table = keyof Bodies;
+
+/** What is computed from the whole state and stored beside a row. */
+export type Derived<Name extends Table> = Name extends 'jobs'
+  ? JobSummary
+  : Name extends 'deployments'
+    ? DeploymentStatus
+    : null;
+
+/** A row's look-up columns. None of them changes while the row lives, so no row ever leaves a scope. */
+export interface Lookups {
+  /** What a prefix is matched against. */
+  readonly name: string;
+  /** Unique among the table's current rows. */
+  readonly sortKey: string;
+  readonly namespace?: string;
+  readonly job?: string;
+  readonly node?: string;
+}
+
+interface Layout<Name extends Table> {
+  readonly sqlName: string;
+  readonly lookups: (row: Bodies[Name]) => Lookups;
+  readonly derive?: (state: State, row: Bodies[Name]) => Derived<Name>;
+}
+
+const INDEX_DIGITS = String(Number.MAX_SAFE_INTEGER).length;
+
+function byName(name: string): Lookups {
+  return { name, sortKey: name };
+}
+
+function byCreation(createIndex: number, name: string, tieBreak = name): Lookups {
+  return { name, sortKey: `${String(createIndex).padStart(INDEX_DIGITS, '0')} ${tieBreak}` };
+}
+
+function inJob(row: JobName): Pick<Lookups, 'namespace' | 'job'> {
+  return { namespace: row.namespace, job: jobKey(row) };
+}
+
+export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
+  namespaces: { sqlName: 'drover_namespaces', lookups: (row) => byName(row.name) },
+  pools: { sqlName: 'drover_pools', lookups: (row) => byName(row.name) },
+  nodes: { sqlName: 'drover_nodes', lookups: (row) => byName(row.id) },
+  jobs: {
+    sqlName: 'drover_jobs',
+    // A space sorts before all that a namespace's name may hold.
+    lookups: ({ namespace, jobId }) => ({ name: jobId, sortKey: `${namespace} ${jobId}`, namespace }),
+    derive: (state, job) => jobSummary(state, job),
+  },
+  jobVersions: {
+    sqlName: 'drover_job_versions',
+    lookups: (row) => ({ ...byCreation(row.createIndex, row.jobId, `${jobKey(row)} ${row.version}`), ...inJob(row) }),
+  },
+  allocations: {
+    sqlName: 'drover_allocations',
+    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row), node: row.nodeId }),
+  },
+  evaluations: {
+    sqlName: 'drover_evaluations',
+    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row) }),
+  },
+  deployments: {
+    sqlName: 'drover_deployments',
+    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row) }),
+    derive: (state, deployment) => deploymentStatus(state, deployment),
+  },
+  drainOperations: { sqlName: 'drover_drain_operations', lookups: (row) => byCreation(row.createIndex, row.id) },
+  rebalances: { sqlName: 'drover_rebalances', lookups: (row) => byCreation(row.createIndex, row.id) },
+  services: {
+    sqlName: 'drover_services',
+    lookups: (row) => ({ ...byCreation(row.createIndex, row.name, row.id), ...inJob(row), node: row.nodeId }),
+  },
+};
+
+export const POSITION_TABLE = 'drover_position';
+export const SQL_TABLES = Object.values(LAYOUTS).map((layout) => layout.sqlName);
+
+/** At three bytes a character, well under the 2,700 bytes that Postgres allows an index entry. */
+const MAX_COLUMN_LENGTH = 640;
+
+/** Any text as a look-up column holds it: with NUL and lone surrogates escaped, and a very long tail hashed. */
+export function column(text: string): string {
+  const escaped = JSON.stringify(text).slice(1, -1);
+  if (escaped.length <= MAX_COLUMN_LENGTH) return escaped;
+  const head = escaped.slice(0, MAX_COLUMN_LENGTH).replace(/[\ud800-\udbff]$/, '');
+  return head + createHash('sha256').update(escaped).digest('hex');
+}
+
+/** The rows of a table that share the value of one column. */
+export type Scope = readonly [column: 'key' | 'name' | 'job' | 'node', value: string];
+
+/** What a blocking read waits on, and a written row wakes. */
+export function watchKey(table: Table, scope?: Scope): string {
+  return scope ? `${table} ${scope[0]} ${scope[1]}` : table;
+}

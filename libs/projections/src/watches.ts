@@ -1,0 +1,72 @@
+import { TooManyReads } from './errors.js';
+
+/** Each costs a socket and a few kilobytes. */
+export const MAX_BLOCKED_READS = 10_000;
+/** A read that more batches than this have overtaken simply reads again. */
+const REMEMBERED_BATCHES = 32;
+
+/** What a read saw: the keys that it depends on, and the index of the moment. */
+export interface Seen {
+  readonly watchKeys: ReadonlySet<string>;
+  readonly position: number;
+}
+
+/** Wakes blocked reads by key. */
+export class Watches {
+  private readonly byKey = new Map<string, Set<() => void>>();
+  private readonly blocked = new Set<() => void>();
+  private readonly recent: { to: number; keys: ReadonlySet<string> }[] = [];
+  /** Nothing is known of which keys changed up to here. */
+  private forgottenUpTo = 0;
+
+  constructor(private readonly limit = MAX_BLOCKED_READS) {}
+
+  get size(): number {
+    return this.blocked.size;
+  }
+
+  /** Resolves once one of the keys may have changed since it was seen, the time is up, or the signal aborts. */
+  wait(seen: Seen, timeoutMs: number, signal: AbortSignal): Promise<void> {
+    if (signal.aborted || this.changedSince(seen)) return Promise.resolve();
+    if (this.blocked.size >= this.limit) {
+      return Promise.reject(new TooManyReads(`This API holds ${this.limit} blocking queries already; try again`));
+    }
+    const { watchKeys } = seen;
+    return new Promise((resolve) => {
+      const release = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', release);
+        this.blocked.delete(release);
+        for (const key of watchKeys) {
+          const waiting = this.byKey.get(key);
+          if (waiting?.delete(release) && waiting.size === 0) this.byKey.delete(key);
+        }
+        resolve();
+      };
+      const timer = setTimeout(release, timeoutMs);
+      signal.addEventListener('abort', release);
+      this.blocked.add(release);
+      for (const key of watchKeys) this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(release));
+    });
+  }
+
+  /** These keys have changed, and can be read as of `to`. */
+  wake(to: number, keys: ReadonlySet<string>): void {
+    this.recent.push({ to, keys });
+    if (this.recent.length > REMEMBERED_BATCHES) this.forgottenUpTo = this.recent.shift()?.to ?? to;
+    for (const key of keys) for (const release of this.byKey.get(key) ?? []) release();
+  }
+
+  /** Anything may have changed up to `to`. */
+  wakeAll(to: number): void {
+    this.recent.length = 0;
+    this.forgottenUpTo = to;
+    for (const release of this.blocked) release();
+  }
+
+  /** Closes the gap between the moment that a read saw and the moment that it begins to wait. */
+  private changedSince({ watchKeys, position }: Seen): boolean {
+    if (position < this.forgottenUpTo) return true;
+    return this.recent.some(({ to, keys }) => to > position && [...watchKeys].some((key) => keys.has(key)));
+  }
+}
