@@ -28,6 +28,12 @@ export class Call {
     return `anonymous@${this.request.ip}`;
   }
 
+  /** Where the client reached this API. */
+  get serverAddress(): { host: string; port: number } {
+    const { localAddress = '', localPort = 0 } = this.request.socket;
+    return { host: localAddress.replace(/^::ffff:/, ''), port: localPort };
+  }
+
   /** The namespace of a route about one object. */
   get namespace(): string {
     const namespace = this.query.text('namespace') ?? DEFAULT_NAMESPACE;
@@ -38,10 +44,6 @@ export class Call {
   /** The namespace of a list; undefined for all of them. */
   get listedNamespace(): string | undefined {
     return this.query.text('namespace') === EVERY_NAMESPACE ? undefined : this.namespace;
-  }
-
-  get hasBody(): boolean {
-    return this.request.body !== undefined;
   }
 
   body<Value>(schema: z.ZodType<Value>): Value {
@@ -56,7 +58,7 @@ export class Call {
     void this.reply.header(name, String(value));
   }
 
-  /** The text to return from a handler. Nest would send a bare string, or null, as something other than JSON. */
+  /** The text to return from a handler. Nest would send a bare string as something other than JSON. */
   json(value: unknown): string {
     this.header('Content-Type', 'application/json');
     return JSON.stringify(value, null, this.query.flag('pretty') ? 4 : undefined);

@@ -1,7 +1,9 @@
 import { Catch, HttpException, NotFoundException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
+import { FilterError } from '#libs/domain';
 import { LogUnavailable, OutcomeUnknown, TooManyCommands } from '#libs/log';
+import { ProjectionUnavailable, TooManyReads } from '#libs/projections';
 import { HttpError } from './errors.js';
 import { unknownRoute } from './unknown-route.js';
 
@@ -25,9 +27,11 @@ export class PlainTextErrors implements ExceptionFilter {
 
   private explain(error: unknown, { method, url }: FastifyRequest): HttpError {
     if (error instanceof HttpError) return error;
-    if (error instanceof TooManyCommands) return new HttpError(429, error.message);
+    if (error instanceof TooManyCommands || error instanceof TooManyReads) return new HttpError(429, error.message);
     if (error instanceof OutcomeUnknown) return new HttpError(504, error.message);
-    if (error instanceof LogUnavailable) return new HttpError(503, error.message);
+    if (error instanceof LogUnavailable || error instanceof ProjectionUnavailable)
+      return new HttpError(503, error.message);
+    if (error instanceof FilterError) return new HttpError(400, `Invalid filter: ${error.message}`);
     if (error instanceof NotFoundException) return unknownRoute(method, url);
     if (error instanceof HttpException) return new HttpError(error.getStatus(), error.message);
     this.logger.error({ err: error, method, url }, 'A request failed');

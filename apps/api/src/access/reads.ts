@@ -1,0 +1,104 @@
+import type { State } from '#libs/domain';
+import type { RegionLog } from '#libs/log';
+import { Watches, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
+import { HttpError, type Call } from '../http/index.js';
+import { Page } from './page.js';
+
+/** Nomad's default and limit for a blocking query. */
+const MAX_WAIT_MS = 5 * 60_000;
+/** Spreads out the clients whose queries began together. */
+const MAX_WAIT_JITTER = 1 / 16;
+
+const ANY_COMMIT: ReadonlySet<string> = new Set(['commit']);
+
+/** A missing object is an answer like another: it has an index, and can be waited on. */
+type Rendered = { json: string; nextToken: string | null } | HttpError;
+
+async function render(call: Call, work: () => unknown): Promise<Rendered> {
+  try {
+    const value = await work();
+    const [body, nextToken] = value instanceof Page ? [value.items, value.nextToken] : [value, null];
+    return { json: JSON.stringify(body, null, call.query.flag('pretty') ? 4 : undefined), nextToken };
+  } catch (error) {
+    if (error instanceof HttpError && error.status === 404) return error;
+    throw error;
+  }
+}
+
+/** Answers reads: sees every answered write, blocks on `?index`, and sets Nomad's headers. Each returns JSON text. */
+export class Reads {
+  private readonly inFlight = new Map<string, Promise<Reading<Rendered>>>();
+  private readonly commits = new Watches();
+  readonly stop: () => void;
+
+  constructor(
+    private readonly log: RegionLog,
+    private readonly projection: Projection,
+  ) {
+    this.stop = log.onRecord((applied) => applied && this.commits.wake(applied.commit.index, ANY_COMMIT));
+  }
+
+  /**
+   * From the database. `work` may run more than once, and must depend only on the URL and `variant`, since equal
+   * requests that arrive or wake together share one run.
+   */
+  stored(call: Call, work: (reader: Reader) => Promise<unknown>, variant = ''): Promise<string> {
+    const request = `${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
+    return this.serve(call, this.projection.changed.bind(this.projection), () => {
+      const key = `${this.log.state.position.index} ${request}`;
+      let reading = this.inFlight.get(key);
+      if (!reading) {
+        reading = this.projection
+          .read((reader) => render(call, () => work(reader)))
+          .finally(() => this.inFlight.delete(key));
+        this.inFlight.set(key, reading);
+      }
+      return reading;
+    });
+  }
+
+  /** From the replica, for what only the rules can work out. Any commit may change it, and so ends a block. */
+  live(call: Call, work: (state: State) => unknown): Promise<string> {
+    return this.serve(call, this.commits.wait.bind(this.commits), async () => {
+      const { state } = this.log;
+      const position = state.position.index;
+      const value = await render(call, () => work(state));
+      return { value, index: Math.max(position, 1), position, watchKeys: ANY_COMMIT };
+    });
+  }
+
+  private async serve(
+    call: Call,
+    changed: (seen: Seen, timeoutMs: number, signal: AbortSignal) => Promise<void>,
+    read: () => Promise<Reading<Rendered>>,
+  ): Promise<string> {
+    const after = call.query.whole('index') ?? 0;
+    const waitMs = Math.min(call.query.durationMs('wait') || MAX_WAIT_MS, MAX_WAIT_MS);
+    const deadlineMs = performance.now() + waitMs * (1 + Math.random() * MAX_WAIT_JITTER);
+    const abandoned = after > 0 ? call.abandoned() : null;
+    if (!call.query.flag('stale')) await this.log.caughtUp();
+
+    // A function of its own, so that a blocked request does not hold on to the answer that it has passed over.
+    const attempt = async (): Promise<string | Seen> => {
+      const reading = await read();
+      if (reading.index > after || performance.now() >= deadlineMs) return this.answer(call, reading);
+      return { watchKeys: reading.watchKeys, position: reading.position };
+    };
+    for (;;) {
+      const outcome = await attempt();
+      if (typeof outcome === 'string') return outcome;
+      if (abandoned) await changed(outcome, Math.ceil(deadlineMs - performance.now()) + 1, abandoned);
+      if (abandoned?.aborted) return '';
+    }
+  }
+
+  private answer(call: Call, { value, index }: Reading<Rendered>): string {
+    call.header('X-Nomad-Index', index);
+    call.header('X-Nomad-LastContact', 0);
+    call.header('X-Nomad-KnownLeader', String(this.log.state.position.writer !== null));
+    if (value instanceof HttpError) throw value;
+    if (value.nextToken !== null) call.header('X-Nomad-NextToken', value.nextToken);
+    call.header('Content-Type', 'application/json');
+    return value.json;
+  }
+}

@@ -1,0 +1,36 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Command, Inputs, State } from '#libs/domain';
+import type { RegionLog } from '#libs/log';
+import { accepted, type Call } from '../http/index.js';
+
+/** An accepted command's answer, and the index of its commit. */
+export type Written = Answer & { readonly index: number };
+
+/** Turns requests into commands, and gives previews the state that a command would meet. */
+export class Writes {
+  constructor(private readonly log: RegionLog) {}
+
+  get region(): string {
+    return this.log.region;
+  }
+
+  /** The replica, which holds every write that this API has answered. */
+  get state(): State {
+    return this.log.state;
+  }
+
+  /** Throws a refusal as its HTTP error. */
+  async send(call: Call, command: Command): Promise<Written> {
+    const { index, result } = await this.log.send(command, call.actor);
+    call.header('X-Nomad-Index', Math.max(index, 1));
+    return { ...accepted(result), index };
+  }
+
+  /** Runs `work` on the replica, once that holds every write that any API has answered. */
+  async inspect<Value>(call: Call, work: (state: State, inputs: Inputs) => Value): Promise<Value> {
+    await this.log.caughtUp();
+    const { index, timeMs } = this.state.position;
+    call.header('X-Nomad-Index', Math.max(index, 1));
+    return work(this.state, { nowMs: Math.max(Date.now(), timeMs), newId: randomUUID });
+  }
+}

@@ -1,0 +1,116 @@
+import {
+  allocationName,
+  groupOf,
+  STOP_DESCRIPTIONS,
+  type Allocation,
+  type JobSummary,
+  type JobVersion,
+  type TaskEvent,
+  type TaskState,
+} from '#libs/domain';
+import { versionShape } from '../jobs/shape.js';
+import { keyed, nanoseconds, rfc3339, stampsOf, type Wire } from '../wire/values.js';
+import { allocatedResources, legacyResources } from './resources-shape.js';
+
+function eventShape(event: TaskEvent): Wire {
+  const { exitCode, signal } = event;
+  return {
+    Type: event.type,
+    Time: nanoseconds(event.timeMs),
+    DisplayMessage: event.message,
+    Message: event.message,
+    FailsTask: event.failsTask ?? false,
+    ExitCode: exitCode ?? 0,
+    Signal: signal ?? 0,
+    Details: {
+      ...(exitCode !== undefined && { exit_code: String(exitCode) }),
+      ...(signal !== undefined && { signal: String(signal) }),
+    },
+  };
+}
+
+function taskShape(task: TaskState): Wire {
+  return {
+    State: task.state,
+    Failed: task.failed,
+    Restarts: task.restarts,
+    StartedAt: rfc3339(task.startedAtMs),
+    FinishedAt: rfc3339(task.finishedAtMs),
+    LastRestart: rfc3339(task.lastRestartMs),
+    Events: task.events.map(eventShape),
+  };
+}
+
+function healthShape({ health, canary, deploymentId, modifyIndex }: Allocation): Wire | null {
+  if (!health && !canary && deploymentId === null) return null;
+  return {
+    Healthy: health?.healthy ?? null,
+    Canary: canary,
+    Timestamp: rfc3339(health?.timeMs ?? null),
+    ModifyIndex: modifyIndex,
+  };
+}
+
+function reschedulesShape({ reschedules }: Allocation): Wire | null {
+  if (reschedules.length === 0) return null;
+  return {
+    Events: reschedules.map(({ allocId, nodeId, timeMs, delayMs }) => ({
+      PrevAllocID: allocId,
+      PrevNodeID: nodeId,
+      RescheduleTime: nanoseconds(timeMs),
+      Delay: nanoseconds(delayMs),
+    })),
+  };
+}
+
+export function allocationStub(alloc: Allocation): Wire {
+  return {
+    ID: alloc.id,
+    Name: allocationName(alloc),
+    Namespace: alloc.namespace,
+    EvalID: alloc.evalId,
+    NodeID: alloc.nodeId,
+    NodeName: alloc.nodeName,
+    JobID: alloc.jobId,
+    JobType: alloc.jobType,
+    JobVersion: alloc.jobVersion,
+    TaskGroup: alloc.group,
+    DesiredStatus: alloc.stop ? 'stop' : 'run',
+    DesiredDescription: alloc.stop ? STOP_DESCRIPTIONS[alloc.stop.reason] : '',
+    DesiredTransition: {
+      Migrate: alloc.migration ? true : null,
+      Reschedule: null,
+      ForceReschedule: null,
+      NoShutdownDelay: alloc.stop?.skipShutdownDelay ? true : null,
+    },
+    ClientStatus: alloc.status,
+    ClientDescription: alloc.description,
+    TaskStates: alloc.tasks.length > 0 ? keyed(alloc.tasks, ({ name }) => name, taskShape) : null,
+    DeploymentID: alloc.deploymentId ?? '',
+    DeploymentStatus: healthShape(alloc),
+    FollowupEvalID: alloc.followupEvalId ?? '',
+    PreviousAllocation: alloc.previousId ?? '',
+    NextAllocation: alloc.nextId ?? '',
+    RescheduleTracker: reschedulesShape(alloc),
+    ...stampsOf(alloc),
+  };
+}
+
+/** The job as an allocation embeds it: at the allocation's own version. */
+export interface EmbeddedJob {
+  readonly version: JobVersion;
+  readonly status: JobSummary['status'];
+}
+
+export function allocationShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
+  const group = groupOf(version.job.spec, alloc.group);
+  return {
+    ...allocationStub(alloc),
+    Job: versionShape(version, status),
+    AllocatedResources: allocatedResources(alloc, group),
+    ...legacyResources(alloc, group),
+    // Scores are not kept. The CLI needs the object, and would take a zero to mean that no node was eligible.
+    Metrics: { NodesEvaluated: 1 },
+    AllocModifyIndex: alloc.modifyIndex,
+  };
+}

@@ -1,0 +1,43 @@
+import type { RegionLog } from '#libs/log';
+import type { Projection } from '#libs/projections';
+import { HttpError } from '../http/index.js';
+
+/** What this API instance knows of itself. */
+export class Server {
+  constructor(
+    private readonly log: RegionLog,
+    private readonly projection: Projection,
+    readonly version: string,
+  ) {}
+
+  get region(): string {
+    return this.log.region;
+  }
+
+  /** Throws a 503 that says why, unless a user's writes and reads would both work. */
+  async assertReady(): Promise<void> {
+    await this.log.caughtUp();
+    const { writer, index } = this.log.state.position;
+    if (writer === null) throw new HttpError(503, 'No cluster leader: no reconciler has taken over this region yet');
+    if (index === 0) throw new HttpError(503, 'Not ready: the reconciler has yet to make its first commit');
+    if (this.projection.problem !== null) throw new HttpError(503, `Not ready: ${this.projection.problem}`);
+    // An idle projector would not have noticed that its database has gone.
+    await this.projection.read(() => Promise.resolve());
+  }
+
+  /** Section, key and text, as `nomad agent-info` prints them. */
+  stats(): Record<string, Record<string, string>> {
+    const { logId, epoch, writer, index } = this.log.state.position;
+    const { backlogRows, blockedReads } = this.projection.load;
+    return {
+      drover: { region: this.region, version: this.version },
+      log: { id: logId ?? '', index: String(index), epoch: String(epoch), writer: writer?.instance ?? '' },
+      projection: {
+        status: this.projection.problem ?? 'ready',
+        backlog_rows: String(backlogRows),
+        blocked_reads: String(blockedReads),
+      },
+      runtime: { node: process.version, arch: process.arch, 'kernel.name': process.platform },
+    };
+  }
+}

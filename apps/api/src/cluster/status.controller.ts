@@ -1,0 +1,79 @@
+import { hostname } from 'node:os';
+import { Controller, Get } from '@nestjs/common';
+import { Reads } from '../access/index.js';
+import { Call, Incoming } from '../http/index.js';
+import type { Wire } from '../wire/values.js';
+import { Server } from './server.js';
+
+function addressOf({ serverAddress: { host, port } }: Call): string {
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+/** Any API instance takes writes, so each presents itself to Nomad's clients as the one server, and the leader. */
+@Controller('v1')
+export class StatusController {
+  constructor(
+    private readonly server: Server,
+    private readonly reads: Reads,
+  ) {}
+
+  @Get('status/leader')
+  async leader(@Incoming() call: Call): Promise<string> {
+    await this.server.assertReady();
+    return call.json(addressOf(call));
+  }
+
+  @Get('status/peers')
+  peers(@Incoming() call: Call): string[] {
+    return [addressOf(call)];
+  }
+
+  @Get('regions')
+  regions(): string[] {
+    return [this.server.region];
+  }
+
+  @Get('agent/health')
+  async health(): Promise<Wire> {
+    await this.server.assertReady();
+    return { server: { ok: true, message: 'ok' } };
+  }
+
+  @Get('agent/members')
+  members(@Incoming() call: Call): Wire {
+    return { ServerName: hostname(), ServerRegion: this.server.region, ServerDC: '', Members: [this.member(call)] };
+  }
+
+  @Get('agent/self')
+  self(@Incoming() call: Call): Wire {
+    const { region, version } = this.server;
+    return {
+      config: { Region: region, NodeName: hostname(), Version: { Version: version }, ACL: { Enabled: false } },
+      member: this.member(call),
+      stats: this.server.stats(),
+    };
+  }
+
+  @Get('acl/token/self')
+  token(@Incoming() call: Call): Promise<string> {
+    return this.reads.live(call, () => ({
+      AccessorID: 'acls-disabled',
+      SecretID: '',
+      Name: 'ACLs disabled token',
+      Type: 'client',
+      Policies: null,
+      Global: false,
+    }));
+  }
+
+  private member({ serverAddress: { host, port } }: Call): Wire {
+    const { region, version } = this.server;
+    return {
+      Name: `${hostname()}.${region}`,
+      Addr: host,
+      Port: port,
+      Status: 'alive',
+      Tags: { role: 'nomad', region, dc: '', build: version, raft_vsn: '', port: String(port) },
+    };
+  }
+}

@@ -1,0 +1,43 @@
+import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { previewRebalance, type State } from '#libs/domain';
+import { Reads, Writes } from '../access/index.js';
+import { accepted, Call, found, Incoming } from '../http/index.js';
+import type { Wire } from '../wire/values.js';
+import { previewShape, rebalanceShape } from './shape.js';
+
+function describeLatest(state: State, pool: string): Wire {
+  found(state.pools.get(pool), 'node pool');
+  const ofPool = state.rebalances.all().filter((rebalance) => rebalance.pool === pool);
+  return rebalanceShape(state, found(ofPool.sort((a, b) => a.createIndex - b.createIndex).at(-1), 'rebalance'));
+}
+
+@Controller('v1/node/pool/:name/rebalance')
+export class RebalancesController {
+  constructor(
+    private readonly reads: Reads,
+    private readonly writes: Writes,
+  ) {}
+
+  @Put()
+  async start(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
+    const { createdId = null } = await this.writes.send(call, { type: 'StartRebalance', pool });
+    const { state } = this.writes;
+    return rebalanceShape(state, found(state.rebalances.get(createdId), 'rebalance'));
+  }
+
+  @Put('plan')
+  preview(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
+    return this.writes.inspect(call, (state, inputs) => previewShape(accepted(previewRebalance(state, pool, inputs))));
+  }
+
+  @Get()
+  latest(@Incoming() call: Call, @Param('name') pool: string): Promise<string> {
+    return this.reads.live(call, (state) => describeLatest(state, pool));
+  }
+
+  @Delete()
+  async cancel(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
+    await this.writes.send(call, { type: 'CancelRebalance', pool });
+    return describeLatest(this.writes.state, pool);
+  }
+}

@@ -1,0 +1,54 @@
+import { diffJobs, formatWarnings, type GroupChanges, type JobDiff, type JobPlan, type JobSpec } from '#libs/domain';
+import { failuresShape } from '../evaluations/shape.js';
+import { keyed, type Wire } from '../wire/values.js';
+
+/** By the words that the CLI prints and colours. It lists whatever is here, so zeros are left out. */
+function updatesOf(changes: GroupChanges): Record<string, number> {
+  const counts = {
+    create: changes.place,
+    destroy: changes.stop,
+    ignore: changes.ignore,
+    migrate: changes.migrate,
+    canary: changes.canary,
+    'in-place update': changes.inPlaceUpdate,
+    'create/destroy update': changes.destructiveUpdate,
+  };
+  return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
+}
+
+function annotatedDiff(plan: JobPlan, spec: JobSpec): JobDiff {
+  const diff = diffJobs(plan.current, spec);
+  const TaskGroups = diff.TaskGroups.map((group) => {
+    const changes = plan.groups.find((planned) => planned.group === group.Name);
+    return changes ? { ...group, Updates: updatesOf(changes) } : group;
+  });
+  return { ...diff, TaskGroups };
+}
+
+export function planShape(plan: JobPlan, job: { spec: JobSpec; warnings: string[] }, withDiff: boolean): Wire {
+  return {
+    JobModifyIndex: plan.jobModifyIndex,
+    Diff: withDiff ? annotatedDiff(plan, job.spec) : null,
+    Annotations: {
+      DesiredTGUpdates: keyed(
+        plan.groups,
+        ({ group }) => group,
+        (changes) => ({
+          Place: changes.place,
+          Stop: changes.stop,
+          Migrate: changes.migrate,
+          Ignore: changes.ignore,
+          InPlaceUpdate: changes.inPlaceUpdate,
+          DestructiveUpdate: changes.destructiveUpdate,
+          Canary: changes.canary,
+          Preemptions: 0,
+        }),
+      ),
+      PreemptedAllocs: null,
+    },
+    FailedTGAllocs: failuresShape(plan.failures),
+    CreatedEvals: null,
+    NextPeriodicLaunch: null,
+    Warnings: formatWarnings(job.warnings),
+  };
+}

@@ -1,0 +1,65 @@
+import type { AddressInfo } from 'node:net';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { Logger } from 'pino';
+import type { RegionLog } from '#libs/log';
+import { Database, Projection, type DatabaseLocation } from '#libs/projections';
+import { Reads, Writes } from './access/index.js';
+import { AgentsModule } from './agents/index.js';
+import { ApiModule } from './api.module.js';
+import { Server } from './cluster/server.js';
+import { createApplication } from './http/index.js';
+
+export interface ApiOptions {
+  readonly log: RegionLog;
+  readonly host: string;
+  /** Zero picks a free one. */
+  readonly port: number;
+  readonly database: DatabaseLocation;
+  readonly version: string;
+  readonly logger: Logger;
+}
+
+export interface RunningApi {
+  readonly port: number;
+  /** Resolves if the API cannot go on: its replica has stopped, or its database belongs to another log. */
+  readonly failed: Promise<Error>;
+  /** Leaves the log open. */
+  stop(): Promise<void>;
+}
+
+/** Resolves once it listens. Agents and writes are served from then on, and reads once the database is ready. */
+export async function startApi(options: ApiOptions): Promise<RunningApi> {
+  const { log, host, port, version, logger } = options;
+  const database = new Database(options.database, logger);
+  const projection = new Projection({ log, database, logger });
+  const reads = new Reads(log, projection);
+  let application: NestFastifyApplication | undefined;
+
+  let stopped: Promise<void> | undefined;
+  const stopAll = async (): Promise<void> => {
+    reads.stop();
+    try {
+      await application?.close();
+    } finally {
+      await Promise.all([projection.stop(), database.close()]);
+    }
+  };
+  const stop = (): Promise<void> => (stopped ??= stopAll());
+
+  try {
+    const module = ApiModule.register({
+      reads,
+      writes: new Writes(log),
+      server: new Server(log, projection, version),
+      agents: AgentsModule.register({ log, logger }),
+    });
+    application = await createApplication(module, { region: log.region, logger });
+    await application.listen(port, host);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  const address = application.getHttpServer().address() as AddressInfo;
+  logger.info({ host, port: address.port }, 'The API is listening');
+  return { port: address.port, failed: Promise.race([projection.failed, log.failed]), stop };
+}
