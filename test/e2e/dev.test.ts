@@ -17,8 +17,9 @@ const example = () => JSON.parse(readFileSync(exampleFile('web.json'), 'utf8'));
 function answersOfWeb(api) {
   return until(async () => {
     const copies = await api.service('web');
+    if (copies.length !== 3) return undefined;
     const answers = copies.map(async ({ Address, Port }) => (await fetch(`http://${Address}:${Port}`)).text());
-    return copies.length === 3 && (await Promise.all(answers)).sort((a, b) => a.localeCompare(b));
+    return (await Promise.all(answers)).sort((a, b) => a.localeCompare(b));
   });
 }
 
