@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import kafkajs, { type Admin, type ITopicConfig } from 'kafkajs';
 import { startKafka, type TestKafka } from '../../../../test/support/kafka.js';
@@ -6,6 +8,7 @@ import { LogUnavailable, RecordsLost } from '../errors.js';
 import { logContract } from '../testing/contract.js';
 import { commit, grow, namespacesOf, openLog } from '../testing/history.js';
 import { closedAfterwards, quiet, readAll, recordingLogger, take, until } from '../testing/support.js';
+import { TOPIC_NAMES } from '../topics/topics.js';
 import { openKafkaTopics } from './open.js';
 import { newTopic, topicName } from './settings.js';
 
@@ -61,16 +64,40 @@ test('a broker or region that cannot be right is refused at once', async () => {
   await expect(connect('eu west')).rejects.toThrow('cannot name a topic');
 });
 
+describe('a broker that accepts connections and says nothing', () => {
+  async function silentBroker(): Promise<string> {
+    const server = closedAfterwards(createServer((socket) => socket.resume().on('error', () => undefined)));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  test('is given up on', async () => {
+    const opening = openKafkaTopics({ brokers: [await silentBroker()], region: 'eu', logger: quiet, waitMs: 1 });
+    await expect(opening).rejects.toThrow('no answer in 3 s');
+  });
+
+  test('fails no request while another answers', async () => {
+    const brokers = [await silentBroker(), ...kafka.brokers, await silentBroker()];
+    const topics = closedAfterwards(await openKafkaTopics({ brokers, region: randomUUID(), logger: quiet }));
+    for (const name of TOPIC_NAMES) {
+      await topics.append(name, [name]);
+      expect(await readAll(topics, name)).toEqual([name]);
+    }
+  });
+});
+
 describe('under a running replica', () => {
   async function running() {
     const region = randomUUID();
     const log = await openLog(await connect(region));
     await grow(log, 3);
-    return {
-      region,
-      log,
-      wipe: () => administer((admin) => admin.deleteTopics({ topics: [topicName(region, 'events')] })),
-    };
+    const topic = topicName(region, 'events');
+    const wipe = () =>
+      administer(async (admin) => {
+        await admin.deleteTopics({ topics: [topic] });
+        await until(async () => !(await admin.listTopics()).includes(topic));
+      });
+    return { region, log, wipe };
   }
 
   test('a deleted log stops it', async () => {
