@@ -38,6 +38,7 @@ export class DrainerService {
   stop(): void {
     this.stopped = true;
     clearTimeout(this.timer);
+    clearImmediate(this.scheduled);
   }
 
   private run(): void {

@@ -1,4 +1,5 @@
 import { countsAsHealthy, type Allocation } from '../allocation/model.js';
+import { touchJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
 import type { Evolvers } from '../state/evolve.js';
 import { stampsAt } from '../state/stamps.js';
@@ -67,5 +68,7 @@ export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
 
   DeploymentEnded(state, { deploymentId, status, outcome }, at): void {
     update(state, deploymentId, at, () => ({ status, outcome }));
+    const deployment = state.deployments.get(deploymentId);
+    if (deployment) touchJob(state, deployment, at);
   },
 };

@@ -39,7 +39,9 @@ export function vacancyOf(group: Group, slot: Slot, { canary, forceAtMs }: Vacan
   const last = lastIn(slot);
   const previous = last?.stop?.reason === 'not-needed' ? undefined : last;
   const heldBack = group.phase !== 'advancing' && !canary;
-  const version = heldBack ? (previous?.jobVersion ?? group.goal?.baseVersion ?? group.version) : group.version;
+  // A system job's slot that has lost the canary's part goes back to what the others run.
+  const ownVersion = previous?.canary && previous.stop ? undefined : previous?.jobVersion;
+  const version = heldBack ? (ownVersion ?? group.goal?.baseVersion ?? group.version) : group.version;
   const atOnce = { version, previous, retry: null };
   if (!previous) return atOnce;
   if (isFinishedWork(group, previous)) return null;

@@ -36,7 +36,8 @@ export function jobStatus(state: State, job: Job): JobStatus {
   const groups = groupsOf(state, job);
   if (groups.some((group) => group.job.Type === 'system')) return 'running';
   const due = groups.some((group) => slotsOf(group).some((slot) => slot.wanted && vacancyOf(group, slot) !== null));
-  return due ? 'pending' : 'dead';
+  const mayRevert = groups.some(({ deploymentId, goal }) => deploymentId !== null && goal?.autoRevert);
+  return due || mayRevert ? 'pending' : 'dead';
 }
 
 function summarize(state: State, job: Job, group: string): GroupSummary {

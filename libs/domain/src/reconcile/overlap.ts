@@ -30,11 +30,11 @@ function byReconnectPolicy({ spec }: Group, a: Allocation, b: Allocation): numbe
 }
 
 function bestFirst(group: Group, copies: readonly Allocation[]): Allocation[] {
-  const rejected = (alloc: Allocation): number => Number(alloc.health?.healthy === false && !alloc.proven);
+  const sick = (alloc: Allocation): number => Number(alloc.proven ? !alloc.serving : alloc.health?.healthy === false);
   const behind = (alloc: Allocation): number => Number(group.phase !== 'failed' && isOutdated(group, alloc));
   return copies.toSorted(
     (a, b) =>
-      rejected(a) - rejected(b) ||
+      sick(a) - sick(b) ||
       behind(a) - behind(b) ||
       byReconnectPolicy(group, a, b) ||
       gradeOf(group, b) - gradeOf(group, a) ||
@@ -59,7 +59,7 @@ function reasonToStop(group: Group, alloc: Allocation, slot: Slot): StopReason {
 }
 
 function surplusIn(group: Group, copies: readonly Allocation[]): Allocation[] {
-  const [keeper, ...rivals] = bestFirst(
+  const staying = bestFirst(
     group,
     copies.filter((alloc) => !isLeaving(group, alloc)),
   );
@@ -67,8 +67,11 @@ function surplusIn(group: Group, copies: readonly Allocation[]): Allocation[] {
   const [holder, ...spare] = copies
     .filter((alloc) => isLeaving(group, alloc))
     .sort((a, b) => gradeOf(group, b) - gradeOf(group, a) || oldestFirst(a, b));
-  const others = holder ? [holder, ...rivals] : rivals;
-  return [...spare, ...others.filter((other) => keeper && takesOver(group, keeper, other))];
+  const ranked = holder ? [...staying, holder] : staying;
+  return [
+    ...spare,
+    ...ranked.filter((other, rank) => staying.slice(0, rank).some((keeper) => takesOver(group, keeper, other))),
+  ];
 }
 
 /** Ends the overlaps that surge, promotion and a reconnect make, each as soon as one copy can do alone. */

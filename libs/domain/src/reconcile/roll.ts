@@ -7,7 +7,7 @@ import type { Pass } from './pass.js';
 
 export function holdsCanary(group: Group, slot: Slot): boolean {
   const last = lastIn(slot);
-  return last !== undefined && last.canary && last.deploymentId === group.deploymentId;
+  return last?.stop === null && last.canary && last.deploymentId === group.deploymentId;
 }
 
 /** How many more of a system job's slots are to hold a canary. */

@@ -47,6 +47,10 @@ export function portKey(port: Pick<Port, 'static' | 'value'>): string {
   return `${port.static ? 'static' : 'dynamic'}:${port.value}`;
 }
 
+function revert<Name extends TableName>(tables: Tables, change: Change<Name>): void {
+  tables[change.table].restore(change.key, change.before);
+}
+
 /** One region, as of one commit. Only `evolve` changes its tables. */
 export class State implements Tables {
   position: Position = { logId: null, epoch: 0, writer: null, index: 0, timeMs: 0 };
@@ -119,10 +123,7 @@ export class State implements Tables {
   }
 
   private undo(changes: readonly Change[]): void {
-    const tables: Tables = this;
-    const revert = <Name extends TableName>(change: Change<Name>): void =>
-      tables[change.table].restore(change.key, change.before);
-    for (const change of changes.toReversed()) revert(change);
+    for (const change of changes.toReversed()) revert(this, change);
   }
 
   private table<Name extends TableName>(name: Name, keyOf: (row: Rows[Name]) => string): Table<Name, Rows[Name]> {
