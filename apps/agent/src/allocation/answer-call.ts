@@ -3,6 +3,10 @@ import { refuseCall, type Call, type Outcome } from '#libs/client';
 import { readLog } from '../logs/read-log.js';
 import type { AllocationRunner } from './allocation-runner.js';
 import type { TaskRunner } from './task-runner.js';
+import { NOW } from './wakeup.js';
+
+/** How long the answer to a restart waits for checks that passed before it to pass again. */
+const RECOVERY_PATIENCE_MS = 30_000;
 
 async function answerRead(
   task: TaskRunner,
@@ -21,6 +25,18 @@ async function forRunning(tasks: readonly TaskRunner[], act: (task: TaskRunner) 
   return { kind: 'done' };
 }
 
+/** `nomad job restart` takes the next copy as soon as this answers, so it waits for this one to be back. */
+async function restart(runner: AllocationRunner, tasks: readonly TaskRunner[]): Promise<Outcome> {
+  if (runner.stopCause && !runner.hasEnded) return refuseCall('conflict', 'The allocation is stopping');
+  const wasPassing = runner.services.healthChecksPass;
+  const outcome = await forRunning(tasks, (task) => task.restart());
+  if (outcome.kind !== 'done' || !wasPassing) return outcome;
+  const giveUpAtMs = Date.now() + RECOVERY_PATIENCE_MS;
+  const isSettled = (): boolean => runner.services.healthChecksPass || runner.stopCause !== null || runner.hasEnded;
+  await runner.wakeup.until(() => (isSettled() ? NOW : giveUpAtMs));
+  return outcome;
+}
+
 /** Does what a user asked of an allocation. */
 export async function answerCall(runner: AllocationRunner | undefined, call: Call): Promise<Outcome> {
   if (!runner) return refuseCall('not-found', 'alloc not found on its node: it has yet to start there, or was removed');
@@ -33,8 +49,7 @@ export async function answerCall(runner: AllocationRunner | undefined, call: Cal
     case 'readLog':
       return answerRead(first, runner.store.logPrefix(first.name), call);
     case 'restart':
-      if (runner.stopCause && !runner.hasEnded) return refuseCall('conflict', 'The allocation is stopping');
-      return forRunning(tasks, (task) => task.restart());
+      return restart(runner, tasks);
     case 'signal': {
       const signal = call.signal.toUpperCase();
       if (Object.hasOwn(constants.signals, signal)) return forRunning(tasks, (task) => task.signal(signal));

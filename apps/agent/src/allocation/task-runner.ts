@@ -86,7 +86,7 @@ export class TaskRunner {
     }
   }
 
-  /** Resolves when the task runs again, so that `nomad job restart` takes one copy at a time. It uses no attempt. */
+  /** Resolves when the task runs again, or has failed to. It uses no attempt. */
   async restart(): Promise<void> {
     const runId = this.record.run?.id;
     const event = { type: 'Restart Signaled', message: 'User requested task to restart' };

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import type { Assignment } from '#libs/domain';
-import { until, useBench } from '../testing/bench.js';
+import { eventTypes, until, useBench } from '../testing/bench.js';
 import { job, MS, OBEDIENT, SECOND, shell } from '../testing/jobs.js';
 
 const bench = useBench();
@@ -115,4 +115,16 @@ test('a restarted agent keeps results and verdict until a check says otherwise',
   status = 500;
   server.closeAllConnections();
   await bench.reported(id, (report) => !report.services[0]!.passing);
+});
+
+test('a restart is answered only once the checks pass again', async () => {
+  const id = assign();
+  await bench.reported(id, (report) => report.serving);
+  let tries = 0;
+  server.prependListener('request', () => {
+    if (eventTypes(bench.api.report(id)!).includes('Restart Signaled')) status = ++tries > 3 ? 200 : 503;
+  });
+  await bench.api.call(id, { method: 'restart', task: null });
+  expect(await bench.api.call(id, { method: 'checks' })).toMatchObject({ checks: [{ status: 'success' }] });
+  expect(tries).toBeGreaterThan(3);
 });

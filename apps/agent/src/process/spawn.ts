@@ -26,8 +26,8 @@ export interface SpawnRequest {
 /** A wrapper that waits for the word to start its command. */
 export interface HeldTask {
   readonly process: TaskProcess;
-  release(): void;
-  cancel(): void;
+  readonly release: () => void;
+  readonly cancel: () => void;
 }
 
 function wrapperEnvironment(launch: Launch, runId: string): { env: Record<string, string>; carriers: string[] } {

@@ -57,7 +57,7 @@ export class Bench {
     await once(child, 'exit');
   }
 
-  reported(allocId: string, test: AllocationReport['status'] | ((report: AllocationReport) => unknown)) {
+  reported(allocId: string, test: string | ((report: AllocationReport) => unknown)) {
     return until(() => {
       const report = this.api.report(allocId);
       return report && (typeof test === 'string' ? report.status === test : test(report)) ? report : undefined;

@@ -17,7 +17,7 @@ export class ScriptedApi {
   readonly history: AllocationReport[] = [];
   private readonly assigned = new Map<string, { assignment: Assignment; spec: JobSpec }>();
   private readonly answers = new Map<number, (outcome: Outcome) => void>();
-  private peer: Peer<AgentMessage, GatewayMessage> | undefined;
+  private peer?: Peer<AgentMessage, GatewayMessage>;
 
   private constructor(private readonly server: WebSocketServer) {
     server.on('connection', (socket) => {
@@ -44,7 +44,7 @@ export class ScriptedApi {
     return this.peer?.open ?? false;
   }
 
-  report(allocId: string): AllocationReport | undefined {
+  report(allocId: string) {
     return this.history.findLast((report) => report.allocId === allocId);
   }
 
