@@ -44,7 +44,8 @@ function sourceFingerprint() {
 
 export function install() {
   console.error('Installing dependencies');
-  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'); // With scripts, it would run "prepare".
+  // With scripts, it would run "prepare", and so build twice.
+  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
 }
 
 export function build() {
