@@ -154,11 +154,11 @@ function forcedOnlyWhenDue({ state, commit, before, after }: Step): void {
 
 function retriesByThePolicy({ state, commit, before, after, everything }: Step): void {
   const previous = before ? undefined : everything.get(after.previousId ?? '');
-  if (!previous || commit.cause === 'EvaluateJob') return;
+  if (!previous) return;
   const rerun = after.jobType === 'batch' && previous.status === 'complete' && previous.stop?.index === commit.index;
   const sameTasks =
     releaseOf(specAt(state, after, previous.jobVersion)) === releaseOf(specAt(state, after, after.jobVersion));
-  ensure(!(rerun && sameTasks) || commit.cause === 'StopAllocation', 7, () => `${nameOf(after)} repeats finished work`);
+  ensure(!(rerun && sameTasks), 7, () => `${nameOf(after)} repeats finished work`);
   if (previous.jobVersion !== after.jobVersion) return;
   ensure(previous.stop?.reason !== 'interrupted', 7, () => `${nameOf(after)} repeats work that a drain cut short`);
   if (previous.stop?.reason !== 'rescheduled') return;
@@ -192,7 +192,7 @@ function followsItsOwnKind({ state, commit, before, after, everything }: Step): 
   ensure(related, 9, () => `${nameOf(after)} follows an allocation of another slot or job`);
   ensure(before || wantedOf(state, after), 9, () => `${nameOf(after)} was placed for no job`);
   for (const event of commit.events) {
-    if (event.type !== 'JobVersionAdded') continue;
+    if (event.type !== 'JobVersionAdded' || event.reason === 'auto-revert') continue;
     const { Namespace, ID } = event.job.spec;
     ensure(
       Namespace === after.namespace && ID === after.jobId,

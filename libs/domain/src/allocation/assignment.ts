@@ -60,8 +60,11 @@ function healthWatchOf(state: State, alloc: Allocation): HealthWatch | null {
   if (!rule) return null;
   return {
     round: alloc.healthRound,
-    // Outside a deployment, no operator is asked for a verdict.
-    check: rule.HealthCheck === 'manual' && alloc.deploymentId === null ? 'task_states' : rule.HealthCheck,
+    // Outside an active deployment, no operator is asked for a verdict.
+    check:
+      rule.HealthCheck === 'manual' && state.deployments.get(alloc.deploymentId)?.outcome !== null
+        ? 'checks'
+        : rule.HealthCheck,
     minHealthyMs: nsToMs(rule.MinHealthyTime),
     deadlineMs: nsToMs(rule.HealthyDeadline),
   };

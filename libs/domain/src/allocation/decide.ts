@@ -5,6 +5,7 @@ import type { Deciders } from '../state/decide.js';
 import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Result } from '../state/result.js';
 import type { AllocationCommand } from './commands.js';
+import { isLive } from './model.js';
 import type { AllocationReport } from './report.js';
 
 /** Passes over a report that is late, repeated, or about an allocation that is not this node's. */
@@ -25,7 +26,8 @@ export const allocationDeciders: Deciders<AllocationCommand> = {
     const alloc = draft.state.allocations.get(allocId);
     if (!alloc) return refuse('not-found', 'alloc not found');
     if (!jobOf(draft.state, alloc)) return refuse('conflict', 'the allocation is already stopped: its job was purged');
-    if (!alloc.stop) draft.emit({ type: 'AllocationStopped', allocId, reason: 'requested', skipShutdownDelay });
+    // One that has just finished or failed is left to its reschedule policy, so that a late stop repeats no work.
+    if (isLive(alloc)) draft.emit({ type: 'AllocationStopped', allocId, reason: 'requested', skipShutdownDelay });
     return { ok: true, evalId: evaluate(draft, jobKey(alloc), { trigger: 'alloc-stop', requested: true }).evalId };
   },
 };

@@ -50,13 +50,18 @@ function reportedStatus(alloc: Allocation, { status, description }: AllocationRe
     return { status: 'failed', description: STOP_DESCRIPTIONS.interrupted };
   }
   // A report that was delayed past the node's silence does not show that the node is back.
-  return alloc.status === 'unknown' && (status === 'pending' || status === 'running') ? {} : { status, description };
+  const stillAway = alloc.status === 'unknown' && (status === 'pending' || status === 'running');
+  return {
+    started: status === 'running',
+    status: stillAway ? 'unknown' : status,
+    description: stillAway ? alloc.description : description,
+  };
 }
 
 export const allocationEvolvers: Evolvers<AllocationEvent> = {
   AllocationPlaced(state, { placement }, at): void {
+    // The spread comes last: V8 is far slower at adding fields after one.
     const alloc: Allocation = {
-      ...placement,
       stop: null,
       migration: null,
       status: 'pending',
@@ -65,6 +70,7 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
       lostAtMs: null,
       reconnected: false,
       reportSeq: 0,
+      started: false,
       serving: false,
       tasks: [],
       services: [],
@@ -74,6 +80,7 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
       nextId: null,
       followupEvalId: null,
       ...stampsAt(at),
+      ...placement,
     };
     store(state, undefined, alloc, at);
     update(state, placement.previousId, at, () => ({ nextId: placement.id }));
@@ -123,8 +130,8 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
   },
 
   AllocationReconnected(state, { allocId }, at): void {
-    update(state, allocId, at, ({ tasks }) => ({
-      status: tasks.some((task) => task.state === 'running') ? 'running' : 'pending',
+    update(state, allocId, at, ({ started }) => ({
+      status: started ? 'running' : 'pending',
       description: '',
       lostAtMs: null,
       reconnected: true,

@@ -52,6 +52,7 @@ export const stopReasonSchema = z.enum([
   'interrupted',
   'requested',
   'rescheduled',
+  'retried',
   'lost',
   'reconnected',
 ]);
@@ -81,6 +82,8 @@ export const allocationSchema = document(
     /** It has been `unknown`, and came back. */
     reconnected: z.boolean(),
     reportSeq: whole,
+    /** Whether the last report said `running`: the status that a reconnect brings back. */
+    started: z.boolean(),
     serving: z.boolean(),
     tasks: z.array(taskStateSchema),
     services: z.array(serviceInstanceSchema),
@@ -115,6 +118,11 @@ export function countsAsHealthy(alloc: Allocation): boolean {
   return isLive(alloc) && alloc.status !== 'unknown' && alloc.health?.healthy === true;
 }
 
+/** It answers, and nobody has judged it yet. */
+export function awaitsVerdict(alloc: Allocation): boolean {
+  return isLive(alloc) && alloc.serving && alloc.health === null;
+}
+
 export function allocationName({ jobId, group, slot }: Pick<Allocation, 'jobId' | 'group' | 'slot'>): string {
   return `${jobId}.${group}[${slot}]`;
 }
@@ -128,6 +136,7 @@ export const STOP_DESCRIPTIONS: Readonly<Record<StopReason, string>> = {
   interrupted: 'batch alloc was stopped by the drain deadline before it finished',
   requested: 'alloc was stopped by request',
   rescheduled: 'alloc was rescheduled because it failed',
+  retried: 'alloc was rescheduled by request',
   lost: 'alloc is lost since its node is down',
   reconnected: 'alloc not needed due to disconnected client reconnect',
 };

@@ -1,6 +1,7 @@
-import { countsAsHealthy, type Allocation } from '../allocation/model.js';
+import { awaitsVerdict, countsAsHealthy, isLive, type Allocation } from '../allocation/model.js';
 import { touchJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
+import { groupKey } from '../job/model.js';
 import type { Evolvers } from '../state/evolve.js';
 import { stampsAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
@@ -9,7 +10,10 @@ import { isActive, type Deployment, type DeploymentGroup } from './model.js';
 
 function update(state: State, id: string, at: Moment, patch: (deployment: Deployment) => Partial<Deployment>): void {
   const deployment = state.deployments.get(id);
-  if (deployment) state.deployments.put({ ...deployment, ...patch(deployment), ...stampsAt(at, deployment) });
+  if (!deployment) return;
+  state.deployments.put({ ...deployment, ...patch(deployment), ...stampsAt(at, deployment) });
+  // Whether a job has work due depends on how far its deployment lets it go.
+  touchJob(state, deployment, at);
 }
 
 /** Restarts the progress deadline of the named groups. */
@@ -28,9 +32,22 @@ export function noteMember(state: State, before: Allocation | undefined, after: 
   if (!deployment || !isActive(deployment)) return;
   const member = before?.deploymentId === deployment.id ? before : undefined;
   // Losing a healthy copy restarts the deadline too: the time spent waiting for an operator is not held against it.
-  const progress = (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
+  const byHand = deployment.groups.some(({ group, judgedByHand }) => judgedByHand && group === after.group);
+  const waitEnded = byHand && member !== undefined && awaitsVerdict(member) && !awaitsVerdict(after);
+  const progress = waitEnded || (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
   if (!progress && member && member.health === after.health && member.serving === after.serving) return;
-  update(state, deployment.id, at, () => ({ groups: progressed(deployment, progress ? [after.group] : [], at) }));
+  const groups = progressed(deployment, progress ? [after.group] : [], at);
+  state.deployments.put({ ...deployment, groups, ...stampsAt(at, deployment) });
+}
+
+/** No operator can judge the copies of a deployment that has ended, so their nodes start a round of their own. */
+function handVerdictsToNodes(state: State, deployment: Deployment, at: Moment): void {
+  for (const { group } of deployment.groups.filter(({ judgedByHand }) => judgedByHand)) {
+    for (const alloc of state.allocationsByGroup.get(groupKey(deployment, group))) {
+      if (alloc.deploymentId !== deployment.id || !isLive(alloc) || alloc.health) continue;
+      state.allocations.put({ ...alloc, healthRound: alloc.healthRound + 1, ...stampsAt(at, alloc) });
+    }
+  }
 }
 
 export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
@@ -69,6 +86,6 @@ export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
   DeploymentEnded(state, { deploymentId, status, outcome }, at): void {
     update(state, deploymentId, at, () => ({ status, outcome }));
     const deployment = state.deployments.get(deploymentId);
-    if (deployment) touchJob(state, deployment, at);
+    if (deployment) handVerdictsToNodes(state, deployment, at);
   },
 };

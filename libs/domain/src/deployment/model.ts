@@ -5,6 +5,7 @@ export const groupGoalSchema = z.object({
   group: id,
   desiredTotal: whole,
   desiredCanaries: whole,
+  judgedByHand: z.boolean(),
   autoPromote: z.boolean(),
   autoRevert: z.boolean(),
   /** Zero: the first unhealthy allocation fails the deployment instead. */

@@ -32,6 +32,7 @@ function goalOf(group: Group): GroupGoal[] {
       group: group.spec.Name,
       desiredTotal,
       desiredCanaries: canariesFor(group, update, toReplace.length),
+      judgedByHand: update.HealthCheck === 'manual',
       autoPromote: update.AutoPromote,
       autoRevert: update.AutoRevert,
       progressDeadlineMs: nsToMs(update.ProgressDeadline),

@@ -1,4 +1,4 @@
-import { countsAsHealthy, isLive } from '../allocation/model.js';
+import { awaitsVerdict, countsAsHealthy } from '../allocation/model.js';
 import { currentDeployment, groupFor, isOutdated, type Group } from '../group/group.js';
 import { reachable, slotsOf } from '../group/slots.js';
 import { currentVersion } from '../job/lookup.js';
@@ -32,8 +32,7 @@ function isDone(state: State, deployment: Deployment, goal: DeploymentGroup): bo
 
 function waitsForOperator(state: State, deployment: Deployment, goal: DeploymentGroup): boolean {
   if (awaitsPromotion(goal) && unreadyCanaries(state, deployment, goal) === null) return true;
-  if (groupIn(state, deployment, goal)?.spec.Update?.HealthCheck !== 'manual') return false;
-  return membersOf(state, deployment, goal.group).some((alloc) => isLive(alloc) && alloc.serving && !alloc.health);
+  return goal.judgedByHand && membersOf(state, deployment, goal.group).some(awaitsVerdict);
 }
 
 /** Null while no deadline runs: the clock counts only time spent waiting for the system. */

@@ -32,7 +32,7 @@ const jobs: Finder = (state, cutoffMs) =>
 function remembered(state: State, job: Job): Allocation[] {
   return groupsOf(state, job).flatMap((group) =>
     slotsOf(group).flatMap((slot) => {
-      const mayReturn = slot.wanted || state.nodes.get(slot.nodeId)?.status === 'ready' || group.job.Type === 'batch';
+      const mayReturn = slot.wanted || group.job.Type === 'batch';
       return (mayReturn && lastIn(slot)) || [];
     }),
   );

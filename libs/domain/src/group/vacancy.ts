@@ -22,20 +22,18 @@ export function mayStillRun(group: Group, alloc: Allocation): boolean {
   return alloc.status === 'unknown' && group.spec.Disconnect?.Replace === false;
 }
 
+/** It failed by itself, or a drain cut it short, and nothing has been decided about that yet. */
+export function hasFailed({ status, stop }: Allocation): boolean {
+  return stop ? stop.reason === 'interrupted' : status === 'failed';
+}
+
 function isFinishedWork(group: Group, alloc: Allocation): boolean {
   if (group.job.Type !== 'batch' || alloc.stop || alloc.status !== 'complete') return false;
   return !needsReplacement(versionOf(group.state, alloc).job.spec, group.job, alloc.group);
 }
 
-export interface VacancyOptions {
-  /** It is to be a canary, and so of the current version. */
-  readonly canary?: boolean;
-  /** An operator asked for failed work to be tried again at this time, whatever the policy says. */
-  readonly forceAtMs?: number;
-}
-
 /** Null if the slot stays empty until someone acts: its work is done, or has failed for good. */
-export function vacancyOf(group: Group, slot: Slot, { canary, forceAtMs }: VacancyOptions = {}): Vacancy | null {
+export function vacancyOf(group: Group, slot: Slot, canary = false): Vacancy | null {
   const last = lastIn(slot);
   const previous = last?.stop?.reason === 'not-needed' ? undefined : last;
   const heldBack = group.phase !== 'advancing' && !canary;
@@ -46,12 +44,9 @@ export function vacancyOf(group: Group, slot: Slot, { canary, forceAtMs }: Vacan
   if (!previous) return atOnce;
   if (isFinishedWork(group, previous)) return null;
 
-  const interrupted = previous.stop?.reason === 'interrupted';
-  const failed = previous.status === 'failed' && previous.stop === null;
   // A new version may be the cure, so it does not wait for the old one's retries.
-  if (!(failed || interrupted) || previous.jobVersion !== version) return atOnce;
-  if (forceAtMs !== undefined) return { ...atOnce, retry: { atMs: forceAtMs, delayMs: 0 } };
+  if (!hasFailed(previous) || previous.jobVersion !== version) return atOnce;
   // Batch work that a drain cut short may not be safe to repeat.
-  const retry = interrupted ? null : nextRetry(specOf(group, previous)?.ReschedulePolicy ?? null, previous);
+  const retry = previous.stop ? null : nextRetry(specOf(group, previous)?.ReschedulePolicy ?? null, previous);
   return retry && { ...atOnce, retry };
 }

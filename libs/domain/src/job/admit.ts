@@ -18,7 +18,8 @@ export function storedVersion(state: State, key: string): JobVersion | undefined
   return job && currentVersion(state, job);
 }
 
-function refusalOf(state: State, spec: JobSpec, submission: Submission | null): Refusal | null {
+/** A dead job may outlive its namespace or pool, but cannot run without them. */
+export function refuseHomeless(state: State, spec: JobSpec): Refusal | null {
   const id = JSON.stringify(spec.ID);
   if (!state.namespaces.get(spec.Namespace)) {
     return refuse('invalid', `job ${id} is in nonexistent namespace ${JSON.stringify(spec.Namespace)}`);
@@ -26,6 +27,12 @@ function refusalOf(state: State, spec: JobSpec, submission: Submission | null): 
   if (!state.pools.get(spec.NodePool)) {
     return refuse('invalid', `job ${id} is in nonexistent node pool ${JSON.stringify(spec.NodePool)}`);
   }
+  return null;
+}
+
+function refusalOf(state: State, spec: JobSpec, submission: Submission | null): Refusal | null {
+  const homeless = refuseHomeless(state, spec);
+  if (homeless) return homeless;
   const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
   if (storedType !== spec.Type) {
     return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);
@@ -34,7 +41,7 @@ function refusalOf(state: State, spec: JobSpec, submission: Submission | null): 
   if (bytes <= MAX_JOB_BYTES) return null;
   return refuse(
     'too-large',
-    `job ${id} takes ${bytes} bytes with its defaults and source; the limit is ${MAX_JOB_BYTES}`,
+    `the job takes ${bytes} bytes with its defaults and source; the limit is ${MAX_JOB_BYTES}`,
   );
 }
 

@@ -1,4 +1,7 @@
 import { activeDeployment } from '../deployment/steer.js';
+import { groupsOf } from '../group/group.js';
+import { lastIn, slotsOf } from '../group/slots.js';
+import { hasFailed } from '../group/vacancy.js';
 import { groupOf, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { MAX_COUNT } from '../jobspec/limits.js';
 import { evaluate } from '../reconcile/job.js';
@@ -6,9 +9,10 @@ import type { PassRequest } from '../reconcile/pass.js';
 import type { Deciders } from '../state/decide.js';
 import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Answer, type Refusal, type Result } from '../state/result.js';
-import { addVersion, checkIndex, keyOfSpec, preserving, storedVersion } from './admit.js';
+import { addVersion, checkIndex, keyOfSpec, preserving, refuseHomeless, storedVersion } from './admit.js';
 import type { JobCommand } from './commands.js';
-import { jobKey, versionKey } from './model.js';
+import { currentVersion } from './lookup.js';
+import { jobKey, versionKey, type Job } from './model.js';
 
 const NOT_FOUND = refuse('not-found', 'job not found');
 
@@ -23,6 +27,15 @@ function refuseCount(job: JobSpec, { Scaling }: GroupSpec, count: number): Refus
   const [min, max] = [Scaling?.Min ?? 0, job.Type === 'system' ? 1 : Math.min(Scaling?.Max ?? MAX_COUNT, MAX_COUNT)];
   if (count < min) return refuse('invalid', `group count was less than the minimum: ${count} < ${min}`);
   return count > max ? refuse('invalid', `group count was greater than the maximum: ${count} > ${max}`) : null;
+}
+
+/** Recorded on each allocation, so that the request still holds if room appears only later. */
+function releaseFailedSlots(draft: Draft, job: Job): void {
+  const slots = groupsOf(draft.state, job).flatMap(slotsOf);
+  for (const last of slots.map(lastIn)) {
+    if (!last || last.status !== 'failed' || !hasFailed(last) || draft.full) continue;
+    draft.emit({ type: 'AllocationStopped', allocId: last.id, reason: 'retried', skipShutdownDelay: false });
+  }
 }
 
 export const jobDeciders: Deciders<JobCommand> = {
@@ -101,7 +114,13 @@ export const jobDeciders: Deciders<JobCommand> = {
 
   EvaluateJob(draft, command): Result {
     const key = jobKey(command);
-    if (!draft.state.jobs.get(key)) return NOT_FOUND;
-    return evaluated(draft, key, { trigger: 'job-register', forceReschedule: command.forceReschedule });
+    const job = draft.state.jobs.get(key);
+    if (!job) return NOT_FOUND;
+    if (command.forceReschedule) {
+      const homeless = refuseHomeless(draft.state, currentVersion(draft.state, job).job.spec);
+      if (homeless) return homeless;
+      releaseFailedSlots(draft, job);
+    }
+    return evaluated(draft, key, { trigger: 'job-register' });
   },
 };

@@ -36,8 +36,11 @@ export function jobStatus(state: State, job: Job): JobStatus {
   const groups = groupsOf(state, job);
   if (groups.some((group) => group.job.Type === 'system')) return 'running';
   const due = groups.some((group) => slotsOf(group).some((slot) => slot.wanted && vacancyOf(group, slot) !== null));
-  const mayRevert = groups.some(({ deploymentId, goal }) => deploymentId !== null && goal?.autoRevert);
-  return due || mayRevert ? 'pending' : 'dead';
+  // A deployment that is resumed, promoted or reverted gives failed slots another version to try.
+  const mayRetry = groups.some(
+    ({ deploymentId, goal, phase }) => deploymentId !== null && (goal?.autoRevert || phase !== 'advancing'),
+  );
+  return due || mayRetry ? 'pending' : 'dead';
 }
 
 function summarize(state: State, job: Job, group: string): GroupSummary {

@@ -40,14 +40,13 @@ function defer(pass: Pass, group: Group, failed: Allocation, untilMs: number): v
 }
 
 function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Opening[] {
-  const { draft, request } = pass;
+  const { draft } = pass;
   const slots = pass.slots(group);
-  const forceAtMs = request.forceReschedule ? draft.nowMs : undefined;
   let canariesOwed = systemCanariesOwed(group, slots);
   const openings: Opening[] = [];
   for (const slot of slots.filter((each) => needsCopy(group, each, surging))) {
     const canary = slot.extra || (group.phase === 'canary' && (holdsCanary(group, slot) || canariesOwed-- > 0));
-    const vacancy = vacancyOf(group, slot, { canary, forceAtMs });
+    const vacancy = vacancyOf(group, slot, canary);
     if (!vacancy || draft.full) continue;
     const { previous, retry } = vacancy;
     if (previous && retry && retry.atMs > draft.nowMs) defer(pass, group, previous, retry.atMs);
@@ -56,8 +55,8 @@ function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Ope
   return openings;
 }
 
-function wishFor({ slot, previous, retry }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
-  const failedOn = previous && retry ? [previous, ...previous.reschedules] : [];
+function wishFor({ slot, previous }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
+  const failedOn = previous?.status === 'failed' ? [previous, ...previous.reschedules] : [];
   const movedFrom = previous?.migration ? [previous] : [];
   return {
     allocId,

@@ -2,6 +2,7 @@ import type { Allocation, StopReason } from '../allocation/model.js';
 import { DOWN, gradeOf } from '../budget/budget.js';
 import type { Group } from '../group/group.js';
 import { outdatedIn } from '../group/in-place.js';
+import { unsettled } from '../group/slots.js';
 import { belongsOn } from '../placement/feasibility.js';
 import { fillSlots } from './fill.js';
 import { settleOverlaps } from './overlap.js';
@@ -14,8 +15,11 @@ function isTolerated({ state, job, spec }: Group, alloc: Allocation): boolean {
 }
 
 function stopSurplus(pass: Pass, group: Group): void {
-  for (const { wanted, live } of pass.slots(group)) {
-    for (const alloc of wanted ? [] : live) if (!isTolerated(group, alloc)) pass.stop(alloc, 'not-needed');
+  for (const slot of pass.slots(group).filter(({ wanted }) => !wanted)) {
+    for (const alloc of slot.live) if (!isTolerated(group, alloc)) pass.stop(alloc, 'not-needed');
+    // A system job that failed on a node starts afresh there when the node comes back.
+    const failed = slot.nodeId === null ? undefined : unsettled(slot);
+    if (failed) pass.stop(failed, 'not-needed');
   }
 }
 

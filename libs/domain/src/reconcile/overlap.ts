@@ -1,7 +1,9 @@
-import type { Allocation, StopReason } from '../allocation/model.js';
+import { isLive, type Allocation, type StopReason } from '../allocation/model.js';
 import { AVAILABLE, DOWN, gradeOf } from '../budget/budget.js';
 import { isOutdated, type Group } from '../group/group.js';
 import { reachable, unsettled, type Slot } from '../group/slots.js';
+import { versionOf } from '../job/lookup.js';
+import { needsReplacement, type JobSpec } from '../jobspec/index.js';
 import { oldestFirst } from '../state/order.js';
 import type { Pass } from './pass.js';
 
@@ -58,6 +60,18 @@ function reasonToStop(group: Group, alloc: Allocation, slot: Slot): StopReason {
   return slot.live.some(({ reconnected }) => reconnected) ? 'reconnected' : 'not-needed';
 }
 
+/** It was to bring in tasks that are not going ahead after all, and an older copy still serves in its slot. */
+function isAbandoned(group: Group, alloc: Allocation, copies: readonly Allocation[]): boolean {
+  if ((group.phase !== 'failed' && group.phase !== 'canary') || (alloc.proven && isLive(alloc))) return false;
+  const jobOf = (copy: Allocation): JobSpec => versionOf(group.state, copy).job.spec;
+  return copies.some(
+    (older) =>
+      older.jobVersion < alloc.jobVersion &&
+      gradeOf(group, older) !== DOWN &&
+      needsReplacement(jobOf(older), jobOf(alloc), alloc.group),
+  );
+}
+
 function surplusIn(group: Group, copies: readonly Allocation[]): Allocation[] {
   const staying = bestFirst(
     group,
@@ -80,10 +94,14 @@ export function settleOverlaps(pass: Pass, group: Group): void {
     const copies = reachable(slot);
     if (!slot.wanted || copies.length === 0) continue;
     if (copies.length > 1) {
-      for (const alloc of surplusIn(group, copies)) pass.stop(alloc, reasonToStop(group, alloc, slot));
+      const abandoned = copies.filter((alloc) => isAbandoned(group, alloc, copies));
+      for (const alloc of abandoned) pass.stop(alloc, 'not-needed');
+      const rest = copies.filter((alloc) => !abandoned.includes(alloc));
+      for (const alloc of surplusIn(group, rest)) pass.stop(alloc, reasonToStop(group, alloc, slot));
     }
     // A replacement that failed is not retried once the copy that it was to replace is staying.
     const failed = unsettled(slot);
-    if (failed && copies.some((alloc) => !isLeaving(group, alloc))) pass.stop(failed, 'not-needed');
+    if (failed && (copies.some((alloc) => !isLeaving(group, alloc)) || isAbandoned(group, failed, copies)))
+      pass.stop(failed, 'not-needed');
   }
 }

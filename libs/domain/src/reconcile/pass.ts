@@ -7,7 +7,6 @@ import type { Draft } from '../state/draft.js';
 export interface PassRequest extends Cause {
   /** Someone waits for its evaluation, so one is recorded even if there is nothing to do. */
   readonly requested?: boolean;
-  readonly forceReschedule?: boolean;
   readonly skipShutdownDelay?: boolean;
 }
 

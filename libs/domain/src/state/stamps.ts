@@ -16,5 +16,5 @@ export function indexesAt(at: Moment, before?: Indexes): Indexes {
 }
 
 export function stampsAt(at: Moment, before?: Stamps): Stamps {
-  return { ...indexesAt(at, before), createTimeMs: before?.createTimeMs ?? at.timeMs, modifyTimeMs: at.timeMs };
+  return { createTimeMs: before?.createTimeMs ?? at.timeMs, modifyTimeMs: at.timeMs, ...indexesAt(at, before) };
 }

@@ -94,7 +94,10 @@ export class Grouping<Row> implements Lookup<Row> {
       if (!joined.includes(group) && members?.delete(key) && members.size === 0) this.groups.delete(group);
     }
     if (after === undefined) return;
-    for (const group of joined)
-      this.groups.set(group, (this.groups.get(group) ?? new Map<string, Row>()).set(key, after));
+    for (const group of joined) {
+      const members = this.groups.get(group);
+      if (members) members.set(key, after);
+      else this.groups.set(group, new Map([[key, after]]));
+    }
   }
 }
