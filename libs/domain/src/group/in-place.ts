@@ -5,7 +5,7 @@ import { needsReplacement } from '../jobspec/index.js';
 import { DistinctRules } from '../placement/distinct.js';
 import { belongsOn } from '../placement/feasibility.js';
 import { isOutdated, type Group } from './group.js';
-import { reachable, type Slot } from './slots.js';
+import type { Slot } from './slots.js';
 
 export interface Outdated {
   /** Those that can take the current version without a restart. */
@@ -19,7 +19,7 @@ export function outdatedIn(group: Group, slots: readonly Slot[]): Outdated {
   const sorted: Outdated = { inPlace: [], toReplace: [] };
   const outdated = slots
     .filter(({ wanted, extra }) => wanted && !extra)
-    .flatMap(reachable)
+    .flatMap(({ live }) => live)
     .filter((alloc) => isOutdated(group, alloc));
   if (outdated.length === 0) return sorted;
 
@@ -32,6 +32,8 @@ export function outdatedIn(group: Group, slots: readonly Slot[]): Outdated {
     const node = state.nodes.get(alloc.nodeId);
     const sameTasks = !needsReplacement(versionOf(state, alloc).job.spec, job, spec.Name);
     if (node && sameTasks && belongsOn(node, job, spec) && !distinct.brokenBy(node)) {
+      // One that is out of reach takes the new version when it returns.
+      if (alloc.status === 'unknown') continue;
       distinct.add(alloc, node, 1);
       sorted.inPlace.push(alloc);
     } else {

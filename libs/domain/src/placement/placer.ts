@@ -22,7 +22,7 @@ export interface Wish {
   readonly avoidedNodeIds?: readonly string[];
   /** Stopping copies that it will wait for, and so may follow on their host. */
   readonly awaited?: readonly Allocation[];
-  /** The live copy that it will take over from, which no longer counts towards spread or `distinct_property`. */
+  /** The live copy that it will take over from, which no longer counts towards spread, crowding or `distinct_property`. */
   readonly replaces?: Allocation;
 }
 
@@ -102,7 +102,6 @@ export class Placer {
     this.distinct.add(alloc, node, 1, 'hosts');
     this.countAsStaying(alloc, 1);
     const candidate = this.candidates.get(node.id);
-    if (candidate && alloc.group === this.group.Name && isLive(alloc)) candidate.copies += 1;
     if (candidate) this.assess(candidate);
   }
 
@@ -180,8 +179,13 @@ export class Placer {
   private countAsStaying(alloc: Allocation, step: 1 | -1): void {
     const node = this.state.nodes.get(alloc.nodeId);
     if (!node || !isLive(alloc) || alloc.migration || alloc.status === 'unknown') return;
+    const successor = this.state.allocations.get(alloc.nextId);
+    if (successor && isLive(successor)) return;
     this.distinct.add(alloc, node, step, 'properties');
-    if (alloc.group === this.group.Name) this.spread.add(node, step);
+    if (alloc.group !== this.group.Name) return;
+    this.spread.add(node, step);
+    const candidate = this.candidates.get(node.id);
+    if (candidate) candidate.copies += step;
   }
 
   private assess(candidate: Candidate): Candidate {

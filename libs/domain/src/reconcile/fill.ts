@@ -13,6 +13,8 @@ import { holdsCanary, systemCanariesOwed } from './roll.js';
 interface Opening extends Vacancy {
   readonly slot: Slot;
   readonly canary: boolean;
+  /** The copy that serves until this one takes over. */
+  readonly replaces: Allocation | undefined;
 }
 
 /** The slot is empty, or its one copy stays only until a replacement is ready. */
@@ -39,6 +41,12 @@ function defer(pass: Pass, group: Group, failed: Allocation, untilMs: number): v
   draft.emit({ type: 'RescheduleDeferred', allocId: failed.id, evalId });
 }
 
+/** A canary takes over from the copy of the same index once it is promoted. */
+function servingFor(slot: Slot, slots: readonly Slot[]): Allocation | undefined {
+  const regular = slot.extra ? slots[slot.index] : slot;
+  return regular && !regular.extra ? reachable(regular)[0] : undefined;
+}
+
 function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Opening[] {
   const { draft } = pass;
   const slots = pass.slots(group);
@@ -50,12 +58,12 @@ function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Ope
     if (!vacancy || draft.full) continue;
     const { previous, retry } = vacancy;
     if (previous && retry && retry.atMs > draft.nowMs) defer(pass, group, previous, retry.atMs);
-    else openings.push({ ...vacancy, slot, canary });
+    else openings.push({ ...vacancy, slot, canary, replaces: servingFor(slot, slots) });
   }
   return openings;
 }
 
-function wishFor({ slot, previous }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
+function wishFor({ slot, previous, replaces }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
   const failedOn = previous?.status === 'failed' ? [previous, ...previous.reschedules] : [];
   const movedFrom = previous?.migration ? [previous] : [];
   return {
@@ -65,7 +73,7 @@ function wishFor({ slot, previous }: Opening, allocId: string): Wish & { awaited
     avoidedNodeIds: [...failedOn, ...movedFrom].map(({ nodeId }) => nodeId),
     // A node that is out of reach cannot say when its copy has exited.
     awaited: slot.history.filter((alloc) => isStopping(alloc) && alloc.status !== 'unknown'),
-    replaces: reachable(slot)[0],
+    replaces,
   };
 }
 
