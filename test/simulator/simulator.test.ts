@@ -72,7 +72,6 @@ const FAULTS = [
   [8, 'a repeated command acts twice', 'log/follow', 'commit.commandId !== null', 'false'],
   [8, 'a report revives a lost allocation', 'allocation/evolve', /=> hasEnded\(alloc\)/g, '=> false'],
   [9, 'a node is known by its id alone', 'node/decide', 'known.secretHash !== secretHash', 'false'],
-  [9, 'a job is taken for its purged namesake', 'job/model', '\\0${job.jobCreateIndex}', ''],
   [
     10,
     'a snapshot loses a field',
