@@ -86,16 +86,13 @@ export class Projector {
   }
 
   private async run(): Promise<Error | null> {
-    const { logger } = this.options;
     const { signal } = this.stopping;
-    let retryMs = FIRST_RETRY_MS;
-    let lastReason: string | null = null;
+    let failures = 0;
     while (!signal.aborted) {
       try {
         await this.step();
-        if (lastReason !== null) logger.info('The database is back');
-        lastReason = null;
-        retryMs = FIRST_RETRY_MS;
+        if (failures > 1) this.options.logger.info('The database is back');
+        failures = 0;
         if (!this.hasWork()) await new Promise<void>((resolve) => (this.wakeUp = resolve));
       } catch (error) {
         if (signal.aborted) break;
@@ -103,17 +100,22 @@ export class Projector {
           this.halt(error.message);
           return error;
         }
-        const reason = messageOf(error);
-        if (reason !== lastReason)
-          logger.warn({ reason }, 'Cannot write to the database; reads will fail until it is back');
-        lastReason = reason;
-        this.checkWanted = true;
-        this.progress.interrupt(`the database cannot be used (${reason})`);
-        await sleep(retryMs, undefined, { signal }).catch(() => undefined);
-        retryMs = Math.min(2 * retryMs, LAST_RETRY_MS);
+        this.recheck();
+        // A dropped table or a stale connection is mended by the next check, and reads can wait for that.
+        if (++failures > 1) await this.sitOut(messageOf(error), failures - 1);
       }
     }
     return null;
+  }
+
+  private async sitOut(reason: string, round: number): Promise<void> {
+    const problem = `the database cannot be used (${reason})`;
+    if (problem !== this.progress.problem) {
+      this.options.logger.warn({ reason }, 'Cannot use the database; reads will fail until it is back');
+    }
+    this.progress.interrupt(problem);
+    const delayMs = Math.min(FIRST_RETRY_MS * 2 ** (round - 1), LAST_RETRY_MS);
+    await sleep(delayMs, undefined, { signal: this.stopping.signal }).catch(() => undefined);
   }
 
   private hasWork(): boolean {

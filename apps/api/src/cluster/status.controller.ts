@@ -48,7 +48,14 @@ export class StatusController {
   self(@Incoming() call: Call): Wire {
     const { region, version } = this.server;
     return {
-      config: { Region: region, NodeName: hostname(), Version: { Version: version }, ACL: { Enabled: false } },
+      config: {
+        Region: region,
+        NodeName: hostname(),
+        Version: { Version: version },
+        ACL: { Enabled: false },
+        // Otherwise the CLI ends its output with links into Nomad's web UI.
+        UI: { Enabled: false, ShowCLIHints: false },
+      },
       member: this.member(call),
       stats: this.server.stats(),
     };

@@ -1,0 +1,98 @@
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import pg from 'pg';
+import { startPostgres, type TestPostgres } from '../support/postgres.js';
+import { Api } from './testing/api.js';
+import { jobFile, Region, TEST_TIMEOUT_MS, until } from './testing/region.js';
+
+jest.setTimeout(TEST_TIMEOUT_MS);
+let postgres: TestPostgres;
+let region: Region;
+const running: { stop(): Promise<void> }[] = [];
+
+async function listen(url = postgres.url): Promise<Api> {
+  const api = await Api.listen(region, { url });
+  running.push(api.running);
+  return api;
+}
+
+async function administer(statement: string): Promise<void> {
+  const client = new pg.Client(postgres.url);
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
+beforeEach(async () => {
+  running.push((postgres = await startPostgres()), (region = await Region.open()));
+});
+
+afterEach(async () => {
+  for (const part of running.splice(0).reverse()) await part.stop();
+});
+
+test('the API is ready once it has a writer and a database, and until then says which it lacks', async () => {
+  await postgres.kill();
+  const api = await listen();
+  const leader = () => api.get('status/leader');
+  expect(await leader()).toMatchObject({ status: 503, text: expect.stringContaining('no reconciler') });
+  await region.startServices();
+  expect(await leader()).toMatchObject({ status: 503, text: expect.stringContaining('the database') });
+  await postgres.restart();
+  await api.ready();
+  expect(await api.read('namespaces')).toMatchObject([{ Name: 'default' }]);
+});
+
+test('with Postgres down, reads answer 503 while writes, previews and drains go on', async () => {
+  await region.startServices();
+  const api = await listen();
+  await api.ready();
+  const nodeId = await region.addNode('one');
+  await postgres.kill();
+  // Its backends outlive it for a moment.
+  await until(async () => (await api.get('status/leader')).status === 503);
+
+  await api.put('jobs', { Job: jobFile('web') });
+  expect(await api.get('jobs?stale')).toMatchObject({ status: 503, text: expect.stringContaining('database') });
+  expect((await api.put(`node/${nodeId}/drain/plan`)).Moves).toHaveLength(1);
+  const { ID } = await api.put('drains', { NodeIDs: [nodeId] });
+  expect((await api.read(`drain/${ID}`)).Status).toBe('draining');
+
+  await postgres.restart();
+  await api.ready();
+  expect(await api.ids('jobs')).toEqual(['web']);
+});
+
+test("two APIs see each other's writes, and rebuild a database that is dropped under them", async () => {
+  await region.startServices();
+  await administer('CREATE DATABASE shared');
+  const url = Object.assign(new URL(postgres.url), { pathname: '/shared' }).href;
+  const [a, b] = await Promise.all([listen(url), listen(url)]);
+  await Promise.all([a.ready(), b.ready()]);
+  const blocked = b.get('job/job-0?index=1');
+  await b.untilBlocked(1);
+  for (let count = 0; count < 20; count++) {
+    const [writer, reader] = count % 2 ? [b, a] : [a, b];
+    const { EvalID } = await writer.put('jobs', { Job: jobFile(`job-${count}`) });
+    expect((await reader.read(`evaluation/${EvalID}`)).JobID).toBe(`job-${count}`);
+  }
+  expect((await blocked).status).toBe(200);
+
+  await administer('DROP DATABASE shared WITH (FORCE)');
+  await administer('CREATE DATABASE shared');
+  for (const api of [a, b]) {
+    await api.ready();
+    expect(await api.ids('jobs')).toHaveLength(20);
+  }
+});
+
+test('stopping does not wait for blocked queries', async () => {
+  await region.startServices();
+  const api = await listen();
+  await api.ready();
+  const blocked = api.get('jobs?index=999').then(
+    ({ status }) => status,
+    () => 'cut',
+  );
+  await api.untilBlocked(1);
+  await api.running.stop();
+  expect(await blocked).toBe('cut');
+});

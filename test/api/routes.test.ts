@@ -1,0 +1,31 @@
+// One file for all the groups, since starting PGlite takes longer than they do.
+import { afterAll, beforeAll, describe, jest } from '@jest/globals';
+import { badInput } from './routes/bad-input.js';
+import { blocking } from './routes/blocking.js';
+import { drains } from './routes/drains.js';
+import { jobs } from './routes/jobs.js';
+import { objects } from './routes/objects.js';
+import { wireRules } from './routes/wire-rules.js';
+import { Api, type Stack } from './testing/api.js';
+import { Region, TEST_TIMEOUT_MS } from './testing/region.js';
+
+jest.setTimeout(TEST_TIMEOUT_MS);
+const stack = {} as Stack;
+
+beforeAll(async () => {
+  stack.region = await Region.start();
+  await stack.region.addNode('main');
+  stack.api = await Api.start(stack.region, { directory: stack.region.directory });
+});
+
+afterAll(async () => {
+  await stack.api.running.stop();
+  await stack.region.stop();
+});
+
+describe('wire rules', () => wireRules(stack));
+describe('blocking queries', () => blocking(stack));
+describe('jobs', () => jobs(stack));
+describe('other objects', () => objects(stack));
+describe('drains', () => drains(stack));
+describe('bad input', () => badInput(stack));

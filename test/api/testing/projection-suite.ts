@@ -1,0 +1,258 @@
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
+import { Projection, ProjectionMismatch, ProjectionUnavailable, type Database, type Reader } from '#libs/projections';
+import { POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
+import { jobFile, logger, Region, service, TEST_TIMEOUT_MS, until } from './region.js';
+
+export interface Backend {
+  /** As another API process would reach the same database. */
+  connect(): Database;
+  /** Makes the database unusable, and returns the way to mend it. */
+  interrupt(): Promise<() => Promise<unknown>>;
+}
+
+const ALL_TABLES = ['drover_migrations', POSITION_TABLE, ...SQL_TABLES];
+
+/** What must hold on PGlite and on Postgres alike. */
+export function projectionSuite(backend: Backend): void {
+  jest.setTimeout(TEST_TIMEOUT_MS);
+  let region: Region;
+  let admin: Database;
+  const running: { stop(): Promise<void> }[] = [];
+
+  const sql = (statement: string) => admin.transaction('write', (run) => run<Record<string, string>>(statement));
+
+  function project(options: object = {}): Projection {
+    const projection = new Projection({ log: region.log, database: backend.connect(), logger, ...options });
+    running.push(projection);
+    return projection;
+  }
+
+  const read = async <Value>(projection: Projection, work: (reader: Reader) => Promise<Value>) =>
+    (await projection.read(work)).value;
+  const jobIds = async (projection: Projection) =>
+    (await read(projection, (reader) => reader.list('jobs'))).map(({ row }) => row.jobId);
+
+  /** Every row, history included. A row that has been through a snapshot has its keys in another order. */
+  async function dump(projection: Projection) {
+    await jobIds(projection);
+    const tables = [];
+    for (const table of SQL_TABLES) {
+      const rows = await sql(`SELECT * FROM ${table} ORDER BY key, create_index`);
+      tables.push(
+        rows.map((row) => ({ ...row, body: JSON.parse(row.body!), derived: JSON.parse(row.derived ?? '0') })),
+      );
+    }
+    return tables;
+  }
+
+  async function expectToMatchReplica(projection: Projection): Promise<void> {
+    const { state } = region.log;
+    for (const table of TABLE_NAMES) {
+      const stored = await read(projection, (reader) => reader.list(table));
+      expect(new Set(stored.map(({ row }) => row))).toEqual(new Set<unknown>(state[table].all()));
+    }
+    for (const { row, derived } of await read(projection, (reader) => reader.list('jobs'))) {
+      expect(derived).toEqual(jobSummary(state, row));
+    }
+    for (const { row, derived } of await read(projection, (reader) => reader.list('deployments'))) {
+      expect(derived).toEqual(deploymentStatus(state, row));
+    }
+  }
+
+  /** Touches every table, with updates, removals and a name that is used twice. */
+  async function busyDay(): Promise<void> {
+    const first = await region.addNode('one');
+    await region.addNode('two');
+    await region.run(jobFile('web', { count: 3 }));
+    await region.settle('web');
+    for (const { id } of region.liveCopies('web')) await region.report(id, { services: [service('web')] });
+    await region.run(jobFile('web', { count: 3, Meta: { release: '2' } }));
+    await region.settle('web');
+    const spec = { deadlineMs: -1, ignoreSystemJobs: false };
+    await region.send({ type: 'StartDrainOperation', nodeIds: [first], selection: '', maxNodes: 1, spec, meta: {} });
+    await until(async () => {
+      await region.settle('web');
+      return region.log.state.drainOperations.all()[0]?.status === 'complete';
+    });
+    await region.send({ type: 'StartRebalance', pool: 'default' });
+    await region.purge('web');
+    await region.settle('web');
+    await region.run(jobFile('web', { count: 2 }));
+    await region.settle('web');
+    await region.send({ type: 'CollectGarbage' });
+    await region.run(jobFile('huge', { NodePool: 'all', Datacenters: ['nowhere'] }));
+    await region.settle('huge');
+  }
+
+  beforeEach(async () => {
+    region = await Region.start();
+    running.push(region);
+    admin = backend.connect();
+    await admin.prepare();
+    await sql(`DROP TABLE ${ALL_TABLES.join(', ')}`);
+  });
+
+  afterEach(async () => {
+    for (const part of running.splice(0).reverse()) await part.stop();
+  });
+
+  test('a read sees every write that was answered before it', async () => {
+    const projection = project();
+    for (let count = 1; count <= 20; count++) {
+      await region.run(jobFile(`job-${count}`));
+      expect(await jobIds(projection)).toHaveLength(count);
+    }
+  });
+
+  test('following the log commit by commit and replaying it in one go give the same rows', async () => {
+    const projection = project();
+    await jobIds(projection);
+    await busyDay();
+    await expectToMatchReplica(projection);
+    const followed = await dump(projection);
+    expect(followed.filter((rows) => rows.length === 0)).toEqual([]);
+    await projection.stop();
+
+    await sql(`DELETE FROM ${POSITION_TABLE}`);
+    expect(await dump(project())).toEqual(followed);
+  });
+
+  test('a purged job stays as history beside a later job of its name, and is no longer served', async () => {
+    const projection = project();
+    const created = await region.run(jobFile('web', { Priority: 10 }));
+    const purged = await region.purge('web');
+    const gone = await projection.read((reader) => reader.get('jobs', 'default/web'));
+    expect(gone).toMatchObject({ value: undefined, index: purged });
+
+    const again = await region.run(jobFile('web', { Priority: 20 }));
+    expect(await jobIds(projection)).toEqual(['web']);
+    expect(await sql('SELECT create_index::int, removed_index::int FROM drover_jobs ORDER BY 1')).toEqual([
+      { create_index: created, removed_index: purged },
+      { create_index: again, removed_index: null },
+    ]);
+    // The purge's stop is a version too.
+    const versions = await sql('SELECT body FROM drover_job_versions ORDER BY create_index');
+    expect(versions.map(({ body }) => JSON.parse(body!).job.spec.Priority)).toEqual([10, 10, 20]);
+  });
+
+  test('it catches up with what was committed while it was stopped', async () => {
+    const before = project();
+    await region.run(jobFile('early', { count: 0 }));
+    await jobIds(before);
+    await before.stop();
+    await busyDay();
+    await expectToMatchReplica(project());
+  });
+
+  test.each([
+    ['emptied', `TRUNCATE ${ALL_TABLES.slice(1).join(', ')}`],
+    ['emptied of its migrations too', `TRUNCATE ${ALL_TABLES.join(', ')}`],
+    ['dropped', `DROP TABLE ${ALL_TABLES.join(', ')}`],
+    ['missing one table', 'DROP TABLE drover_jobs'],
+    ['without its schema', 'DROP SCHEMA public CASCADE'],
+  ])('a database that is %s while running is rebuilt, whether a read or a write finds it so', async (_, damage) => {
+    const projection = project();
+    await region.run(jobFile('a'));
+    await jobIds(projection);
+    await sql(damage);
+    expect(await jobIds(projection)).toEqual(['a']);
+
+    await sql(damage);
+    await region.run(jobFile('b'));
+    expect(await jobIds(projection)).toEqual(['a', 'b']);
+  });
+
+  test('two projectors start together, share a database, and both wake their readers', async () => {
+    const both = [project(), project()];
+    const woken = [];
+    for (const projection of both) {
+      const seen = await projection.read((reader) => reader.get('jobs', 'default/huge'));
+      woken.push(projection.changed(seen, 10 * TEST_TIMEOUT_MS, new AbortController().signal));
+    }
+    await busyDay();
+    await Promise.all(woken);
+    for (const projection of both) await expectToMatchReplica(projection);
+    const shared = await dump(both[0]!);
+    for (const projection of both) await projection.stop();
+
+    await sql(`DELETE FROM ${POSITION_TABLE}`);
+    expect(await dump(project())).toEqual(shared);
+  });
+
+  test('in an outage reads fail and the backlog stays bounded; afterwards nothing is missing', async () => {
+    const projection = project({ maxBacklogRows: 20 });
+    const seen = await projection.read((reader) => reader.get('jobs', 'default/job-3'));
+    const woken = projection.changed(seen, 10 * TEST_TIMEOUT_MS, new AbortController().signal);
+    const mend = await backend.interrupt();
+    try {
+      for (let count = 0; count < 30; count++) {
+        await region.run(jobFile(`job-${count}`));
+        expect(projection.load.backlogRows).toBeLessThanOrEqual(20);
+      }
+      await expect(jobIds(projection)).rejects.toThrow(ProjectionUnavailable);
+      expect(projection.problem).toMatch(/the database cannot be used \(.+\)/);
+    } finally {
+      await mend();
+    }
+    await woken;
+    await until(() => projection.problem === null);
+    expect(await jobIds(projection)).toHaveLength(30);
+    await expectToMatchReplica(projection);
+  });
+
+  test.each([
+    ['belongs to another log', `UPDATE ${POSITION_TABLE} SET log_id = 'other'`, /from log other, but this is log/],
+    ['is ahead of the log', `UPDATE ${POSITION_TABLE} SET commit_index = 999`, /at index 999, but the log ends at/],
+    ['a later release migrated', "INSERT INTO drover_migrations VALUES (9, 9, 'Later9')", /later release.*Later9/],
+  ])('a database that %s stops it, and is left alone', async (_, change, message) => {
+    const first = project();
+    await region.run(jobFile('kept'));
+    await jobIds(first);
+    await first.stop();
+    await sql(change);
+
+    const projection = project();
+    const failure = await projection.failed;
+    expect(failure).toBeInstanceOf(ProjectionMismatch);
+    expect(failure.message).toMatch(message);
+    await expect(jobIds(projection)).rejects.toThrow(message);
+    expect(await sql('SELECT name FROM drover_jobs')).toEqual([{ name: 'kept' }]);
+    await sql(`DELETE FROM drover_migrations WHERE name = 'Later9'`);
+  });
+
+  test('a database that is swapped for that of another log while running stops it', async () => {
+    const projection = project();
+    await jobIds(projection);
+    await sql(`UPDATE ${POSITION_TABLE} SET log_id = 'other'`);
+    await region.run(jobFile('web'));
+    expect((await projection.failed).message).toContain('from log other');
+    expect(await sql('SELECT name FROM drover_jobs')).toEqual([]);
+  });
+
+  test('any text that a node reports can be stored and found', async () => {
+    const projection = project();
+    await region.addNode('nul\0name');
+    await region.run(jobFile('web'));
+    const wide = Array.from({ length: 1023 }, (_, at) => String.fromCharCode(0x4e00 + ((at * 7919) % 20_000))).join('');
+    const names = ['nul\0', 'lone\ud800', '{"a\\,%_}', `${wide}a`, `${wide}b`];
+    await region.report(region.liveCopies('web')[0]!.id, { services: names.map((name) => service(name)) });
+    for (const name of names) {
+      const copies = await read(projection, (reader) => reader.list('services', { scope: ['name', name] }));
+      expect(copies.map(({ row }) => row.name)).toEqual([name]);
+    }
+    await expectToMatchReplica(projection);
+  });
+
+  test('a list longer than one statement is written and read whole', async () => {
+    const projection = project();
+    await region.addNode('big');
+    await region.run(jobFile('many', { count: 2100 }));
+    await until(() => region.liveCopies('many').length === 2100);
+    for (const reverse of [false, true]) {
+      const stored = await read(projection, (reader) => reader.list('allocations', { reverse }));
+      expect(stored).toHaveLength(2100);
+      expect(new Set(stored.map(({ row }) => row.id)).size).toBe(2100);
+    }
+  });
+}
