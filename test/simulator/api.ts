@@ -65,6 +65,8 @@ export class Api extends Service {
       nodeId,
       (result) => {
         if (this.links.get(machine) !== 'registering') return;
+        // Another machine took the id after a purge, and an agent gives up on such a refusal.
+        if (result?.ok === false && result.code === 'forbidden') machine.cutOffUntilMs = Infinity;
         if (!result?.ok || !machine.reachable) return this.hangUp(machine);
         this.links.set(machine, 'open');
         machine.assign(this.replica.state);

@@ -1,4 +1,5 @@
 // What must hold at each change to an allocation, also in the middle of a commit.
+import type { Allocation } from '#libs/domain';
 import { ensure } from '../surroundings.js';
 import {
   available,
@@ -48,7 +49,7 @@ function fillsItsSlotOnce({ state, before, after, everything }: Step): void {
   const retried = everything.get(after.previousId ?? '')?.status === 'failed';
   const declared = !serving || serving.migration?.surge || surges(wanted) || retried;
   ensure(declared && !third, 2, () => `${nameOf(after)} was placed in a slot that is filled`);
-  const outOfReach = others.some((other) => live(other) && !present(other));
+  const outOfReach = others.some((other) => other.status === 'unknown' && !after.waitsFor.includes(other.id));
   ensure(
     !outOfReach || wanted.group.Disconnect?.Replace !== false,
     2,
@@ -67,14 +68,18 @@ function waitsToTheEnd({ before, after, everything }: Step): void {
 }
 
 function fitsItsNode({ state, before, after, everything }: Step): void {
-  if (before) return;
+  // Room is needed from the moment at which the node hears of it.
+  const started = (alloc: Allocation): boolean => !ended(alloc) && alloc.waitsFor.length === 0;
+  if (!started(after) || (before && started(before))) return;
   const node = state.nodes.get(after.nodeId);
-  const holders = [...everything.values()].filter((other) => !ended(other));
+  const holders = [...everything.values()].filter(started);
   const usedMiB = holders.reduce(
     (sum, other) => sum + (other.nodeId === after.nodeId ? other.resources.memoryMiB : 0),
     0,
   );
-  ensure(node && usedMiB <= node.resources.memoryMiB, 2, () => `${nameOf(after)} overfills its node`);
+  // Purged in this very commit.
+  if (!node) return;
+  ensure(usedMiB <= node.resources.memoryMiB, 2, () => `${nameOf(after)} overfills its node`);
   for (const port of after.ports) {
     const rivals = holders.filter((other) => other !== after && other.ports.some(({ value }) => value === port.value));
     const clash = rivals.some(({ nodeId }) =>
@@ -155,7 +160,11 @@ function forcedOnlyWhenDue({ state, commit, before, after }: Step): void {
 function retriesByThePolicy({ state, commit, before, after, everything }: Step): void {
   const previous = before ? undefined : everything.get(after.previousId ?? '');
   if (!previous) return;
-  const rerun = after.jobType === 'batch' && previous.status === 'complete' && previous.stop?.index === commit.index;
+  const rerun =
+    after.jobType === 'batch' &&
+    previous.status === 'complete' &&
+    previous.reportSeq > 0 &&
+    previous.stop?.index === commit.index;
   const sameTasks =
     releaseOf(specAt(state, after, previous.jobVersion)) === releaseOf(specAt(state, after, after.jobVersion));
   ensure(!(rerun && sameTasks), 7, () => `${nameOf(after)} repeats finished work`);

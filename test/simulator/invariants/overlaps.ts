@@ -13,6 +13,7 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
   'a drain was cancelled during a surge': ({ before, after }) => Boolean(before?.migration?.surge && !after.migration),
   'a rebalance moved a copy': ({ before, after }) => !before?.migration && after.migration?.cause === 'rebalance',
   'a replacement waited for an exit': ({ before, after }) => !before && after.waitsFor.length > 0,
+  'a replacement took over the room of the copy before it': ({ before, after }) => !before && after.inherits !== null,
   'a canary was promoted': ({ before, after }) => Boolean(before?.canary && !after.canary),
   'a copy was replaced at an older version': ({ state, before, after }) =>
     !before && after.jobVersion !== state.jobs.get(`${after.namespace}/${after.jobId}`)?.version,

@@ -31,12 +31,16 @@ const placement = z.object({
   canary: z.boolean(),
   nodeId: id,
   nodeName: id,
+  /** How many nodes it could have gone to, by pool, datacenter and eligibility. */
+  nodesEvaluated: whole,
   address: id,
   resources: resourcesSchema,
   ports: z.array(portSchema),
   previousId: id.nullable(),
   /** Earlier copies in this slot that have yet to exit. Its node hears of it only when none is left. */
   waitsFor: z.array(id),
+  /** The room that it takes over from one of those, on the same node. It is counted once while both are there. */
+  inherits: z.object({ allocId: id, resources: resourcesSchema }).nullable(),
   reschedules: z.array(reschedule),
 });
 

@@ -35,7 +35,7 @@ export function noteMember(state: State, before: Allocation | undefined, after: 
   const byHand = deployment.groups.some(({ group, judgedByHand }) => judgedByHand && group === after.group);
   const waitEnded = byHand && member !== undefined && awaitsVerdict(member) && !awaitsVerdict(after);
   const progress = waitEnded || (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
-  if (!progress && member && member.health === after.health && member.serving === after.serving) return;
+  if (!progress && member && member.health === after.health) return;
   const groups = progressed(deployment, progress ? [after.group] : [], at);
   state.deployments.put({ ...deployment, groups, ...stampsAt(at, deployment) });
 }

@@ -1,7 +1,7 @@
-import type { Allocation } from '../allocation/model.js';
+import { isLive, type Allocation } from '../allocation/model.js';
 import { versionOf } from '../job/lookup.js';
 import { groupOf, needsReplacement, type GroupSpec } from '../jobspec/index.js';
-import type { Group } from './group.js';
+import { allocationsOf, type Group } from './group.js';
 import { nextRetry, type Retry } from './reschedule.js';
 import { lastIn, type Slot } from './slots.js';
 
@@ -32,14 +32,21 @@ function isFinishedWork(group: Group, alloc: Allocation): boolean {
   return !needsReplacement(versionOf(group.state, alloc).job.spec, group.job, alloc.group);
 }
 
+/** While a deployment is held back, a slot keeps the version that it had, if the group still runs that. */
+function heldBackVersion(group: Group, previous: Allocation | undefined): number {
+  const base = group.goal?.baseVersion ?? null;
+  // A system job's slot that has lost the canary's part goes back to what the others run.
+  if (!previous || (previous.canary && previous.stop)) return base ?? group.version;
+  const own = previous.jobVersion;
+  if (base === null || own >= base) return own;
+  return allocationsOf(group).some((alloc) => isLive(alloc) && alloc.jobVersion === own) ? own : base;
+}
+
 /** Null if the slot stays empty until someone acts: its work is done, or has failed for good. */
 export function vacancyOf(group: Group, slot: Slot, canary = false): Vacancy | null {
   const last = lastIn(slot);
   const previous = last?.stop?.reason === 'not-needed' ? undefined : last;
-  const heldBack = group.phase !== 'advancing' && !canary;
-  // A system job's slot that has lost the canary's part goes back to what the others run.
-  const ownVersion = previous?.canary && previous.stop ? undefined : previous?.jobVersion;
-  const version = heldBack ? (ownVersion ?? group.goal?.baseVersion ?? group.version) : group.version;
+  const version = group.phase === 'advancing' || canary ? group.version : heldBackVersion(group, previous);
   const atOnce = { version, previous, retry: null };
   if (!previous) return atOnce;
   if (isFinishedWork(group, previous)) return null;

@@ -4,7 +4,6 @@ import { allocationsOf, groupFor, isOutdated, type Group } from '../group/group.
 import { slotKey } from '../group/slots.js';
 import type { JobSpec } from '../jobspec/index.js';
 import { evaluate } from '../reconcile/job.js';
-import type { Shortfall } from '../reconcile/pass.js';
 import { rehearse, type Draft, type Inputs } from '../state/draft.js';
 import type { Refusal } from '../state/result.js';
 import type { State } from '../state/state.js';
@@ -36,11 +35,11 @@ export interface JobPlan {
 /** A plan looks at about 50,000 placements at most, since it holds up its API instance meanwhile. */
 const MAX_PLAN_COMMITS = 64;
 
-function schedule(draft: Draft, key: string): Shortfall[] {
+function schedule(draft: Draft, key: string): PlacementFailure[] {
   for (let commits = 1; ; commits++) {
     draft.nextCommit();
-    const { shortfalls } = evaluate(draft, key, { trigger: 'job-register' });
-    if (!draft.full || commits === MAX_PLAN_COMMITS) return shortfalls;
+    const { failures } = evaluate(draft, key, { trigger: 'job-register' });
+    if (!draft.full || commits === MAX_PLAN_COMMITS) return failures;
   }
 }
 
@@ -91,15 +90,14 @@ export function planJob(state: State, spec: JobSpec, inputs: Inputs): JobPlan | 
   return rehearse(state, inputs, (draft) => {
     const refusal = addVersion(draft, spec, null, 'register');
     if (refusal) return refusal;
-    const shortfalls = schedule(draft, key);
+    const failures = schedule(draft, key);
     const job = state.jobs.get(key);
     const names = new Set([...spec.TaskGroups.map(({ Name }) => Name), ...before.map(({ group }) => group).sort()]);
     const groups = [...names].flatMap((name) => {
-      const unplaced = shortfalls.find(({ failure }) => failure.group === name)?.failure.unplaced ?? 0;
+      const unplaced = failures.find(({ group }) => group === name)?.unplaced ?? 0;
       const copies = before.filter(({ group }) => group === name);
       return job ? [changesTo(state, job, name, copies, unplaced)] : [];
     });
-    const failures = shortfalls.filter(({ passing }) => !passing).map(({ failure }) => failure);
     return { ok: true, jobModifyIndex: stored?.createIndex ?? 0, current: stored?.job.spec ?? null, groups, failures };
   });
 }

@@ -1,14 +1,14 @@
-import { hasEnded, isLive, isStopping, type Allocation, type Port } from '../allocation/model.js';
+import { hasEnded, isLive, type Allocation, type Placement, type Port } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { jobKey, type JobIdentity } from '../job/model.js';
 import { groupResources, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { takesWork, type Node } from '../node/model.js';
-import { minus, plus, shortOf, type Resources } from '../resources/resources.js';
+import { lesser, type Resources } from '../resources/resources.js';
 import type { State } from '../state/state.js';
 import { DistinctRules } from './distinct.js';
 import { nodesFor, nodesInPool, unmetBy } from './feasibility.js';
-import { assignPorts, takenStaticPort } from './ports.js';
-import { freeOn, shortageOn } from './room.js';
+import { assignPorts } from './ports.js';
+import { roomOn, type Room } from './room.js';
 import { SpreadCosts } from './spread.js';
 import { Tally } from './tally.js';
 
@@ -20,7 +20,7 @@ export interface Wish {
   readonly preferredNodeId?: string | null;
   /** Used only if nothing else fits. */
   readonly avoidedNodeIds?: readonly string[];
-  /** Stopping copies that it will wait for, and so may follow on their host. */
+  /** Stopping copies that it will wait for, and so may follow on their node, in their room. */
   readonly awaited?: readonly Allocation[];
   /** The live copy that it will take over from, which no longer counts towards spread, crowding or `distinct_property`. */
   readonly replaces?: Allocation;
@@ -29,14 +29,13 @@ export interface Wish {
 export interface Spot {
   readonly node: Node;
   readonly ports: Port[];
+  readonly inherits: Placement['inherits'];
 }
 
 interface Candidate {
   readonly node: Node;
-  /** The dimension in which it has no room. */
-  shortage: string | null;
-  /** How full one more copy would make it, from 0 to 1. */
-  fill: number;
+  room: Room;
+  outOfPorts: boolean;
   copies: number;
 }
 
@@ -50,12 +49,12 @@ function outranks(a: Rank, b: Rank): boolean {
 /** Finds nodes for copies of one group, at one version, one after another. */
 export class Placer {
   readonly resources: Resources;
-  private readonly evaluated: Node[];
+  /** The ready, eligible nodes in the job's pool and datacenters. */
+  readonly evaluated: readonly Node[];
   private readonly filtered = new Tally();
   private readonly candidates = new Map<string, Candidate>();
   private readonly distinct: DistinctRules;
   private readonly spread: SpreadCosts;
-  private readonly stopping: Allocation[] = [];
   private exhausted = false;
 
   constructor(
@@ -68,14 +67,13 @@ export class Placer {
     this.evaluated = nodesFor(state, job).filter(takesWork);
     for (const node of this.evaluated) {
       const unmet = unmetBy(node, job, group);
-      if (unmet === null) this.candidates.set(node.id, this.assess({ node, shortage: null, fill: 0, copies: 0 }));
+      if (unmet === null) this.candidates.set(node.id, { node, room: this.roomOn(node), outOfPorts: false, copies: 0 });
       else this.filtered.add(unmet);
     }
     this.distinct = new DistinctRules(job, group);
     const nodes = [...this.candidates.values()].map(({ node }) => node);
     this.spread = new SpreadCosts([...job.Spreads, ...group.Spreads], nodes);
     for (const alloc of state.allocationsByJob.get(jobKey(identity))) {
-      if (isStopping(alloc)) this.stopping.push(alloc);
       if (alloc.jobCreateIndex === identity.jobCreateIndex && !hasEnded(alloc)) this.count(alloc);
     }
   }
@@ -87,8 +85,10 @@ export class Placer {
     if (plain && this.exhausted) return null;
     for (let best = this.best(wish); best; best = this.best(wish)) {
       const ports = assignPorts(this.state, best.node, this.group, wish.allocId);
-      if (ports) return { node: best.node, ports };
-      best.shortage = 'network: no dynamic port is free';
+      const from = this.predecessorOn(best.node, wish);
+      const inherits = from ? { allocId: from.id, resources: lesser(from.resources, this.resources) } : null;
+      if (ports) return { node: best.node, ports, inherits };
+      best.outOfPorts = true;
     }
     this.exhausted ||= plain;
     return null;
@@ -102,7 +102,7 @@ export class Placer {
     this.distinct.add(alloc, node, 1, 'hosts');
     this.countAsStaying(alloc, 1);
     const candidate = this.candidates.get(node.id);
-    if (candidate) this.assess(candidate);
+    if (candidate) candidate.room = this.roomOn(node);
   }
 
   /** What the group's spread would pay for `alloc` on that node, and the distinct rule that it would break there. */
@@ -113,26 +113,15 @@ export class Placer {
     }));
   }
 
-  /** Whether room is on its way: the job's own stopping copies hold what one more would need. */
-  fitsOnceStopped(): boolean {
-    const leaving = new Set(this.stopping.map(({ id }) => id));
-    return [...new Set(this.stopping.map(({ nodeId }) => nodeId))].some((nodeId) => {
-      const node = this.candidates.get(nodeId)?.node;
-      if (!node || takenStaticPort(this.state, node, this.group, ({ id }) => leaving.has(id))) return false;
-      const held = this.state.allocationsByNode.get(nodeId).filter(({ id }) => leaving.has(id));
-      const free = held.reduce((sum, alloc) => plus(sum, alloc.resources), freeOn(this.state, node));
-      return shortOf(free, this.resources) === null;
-    });
-  }
-
   /** Why `unplaced` copies fit nowhere, or on none of `onlyNodeIds`. */
   explain(unplaced: number, onlyNodeIds?: ReadonlySet<string>): PlacementFailure {
     const [available, filtered, exhausted] = [new Tally(), new Tally(), new Tally()];
     for (const node of this.evaluated) available.add(node.datacenter);
     for (const [name, nodes] of this.filtered.entries()) filtered.add(name, nodes);
-    for (const { node, shortage } of this.candidates.values()) {
+    for (const { node, room, outOfPorts } of this.candidates.values()) {
       if (onlyNodeIds && !onlyNodeIds.has(node.id)) continue;
       const broken = this.distinct.brokenBy(node);
+      const shortage = outOfPorts ? 'network: no dynamic port is free' : room.shortage;
       if (broken) filtered.add(broken);
       else if (shortage) exhausted.add(shortage);
     }
@@ -152,8 +141,11 @@ export class Placer {
     return this.without(wish, () => {
       let best: { candidate: Candidate; rank: Rank } | undefined;
       for (const candidate of onlyNodeId ? [this.candidates.get(onlyNodeId)] : this.candidates.values()) {
-        if (!candidate || candidate.shortage !== null || this.distinct.brokenBy(candidate.node)) continue;
-        const { node, copies, fill } = candidate;
+        if (!candidate || candidate.outOfPorts) continue;
+        const { node, copies } = candidate;
+        const predecessor = this.predecessorOn(node, wish);
+        const { shortage, fill } = predecessor ? this.roomOn(node, predecessor) : candidate.room;
+        if (shortage !== null || this.distinct.brokenBy(node)) continue;
         const wished = node.id === preferredNodeId ? -1 : Number(avoidedNodeIds?.includes(node.id) ?? false);
         const rank: Rank = [wished, this.spread.of(node), copies, -fill];
         if (!best || outranks(rank, best.rank)) best = { candidate, rank };
@@ -188,11 +180,14 @@ export class Placer {
     if (candidate) candidate.copies += step;
   }
 
-  private assess(candidate: Candidate): Candidate {
-    const { node } = candidate;
-    candidate.shortage = shortageOn(this.state, node, this.group, this.resources);
-    const left = minus(freeOn(this.state, node), this.resources);
-    candidate.fill = 1 - (left.cpuMhz / node.resources.cpuMhz + left.memoryMiB / node.resources.memoryMiB) / 2;
-    return candidate;
+  private roomOn(node: Node, leaving?: Allocation): Room {
+    return roomOn(this.state, node, this.group, this.resources, leaving);
+  }
+
+  /** A copy that is awaited on this node, and whose room no other replacement has a claim to. */
+  private predecessorOn(node: Node, { awaited }: Wish): Allocation | undefined {
+    const isClaimed = (id: string): boolean =>
+      this.state.allocationsByAwaited.get(id).some(({ inherits }) => inherits?.allocId === id);
+    return awaited?.find(({ id, nodeId }) => nodeId === node.id && !isClaimed(id));
   }
 }

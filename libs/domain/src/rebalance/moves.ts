@@ -3,7 +3,7 @@ import { groupFor, type Group } from '../group/group.js';
 import { groupResources } from '../jobspec/index.js';
 import { takesWork } from '../node/model.js';
 import { belongsOn } from '../placement/feasibility.js';
-import { shortageOn } from '../placement/room.js';
+import { roomOn } from '../placement/room.js';
 import type { Draft } from '../state/draft.js';
 import type { State } from '../state/state.js';
 import type { Rebalance, RebalanceMove } from './model.js';
@@ -24,7 +24,7 @@ export function plannedMove(state: State, allocId: string): RebalanceMove | unde
 export function targetHasRoom({ state, job, spec }: Group, { targetNodeId }: RebalanceMove): boolean {
   const node = state.nodes.get(targetNodeId);
   if (!node || !takesWork(node) || !belongsOn(node, job, spec)) return false;
-  return shortageOn(state, node, spec, groupResources(spec)) === null;
+  return roomOn(state, node, spec, groupResources(spec)).shortage === null;
 }
 
 function isSettled(state: State, move: RebalanceMove): boolean {

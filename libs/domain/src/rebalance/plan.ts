@@ -55,7 +55,7 @@ function chooseMove(group: Group, copies: readonly Allocation[], allocId: string
 
 /** Makes the move at once, so that the next choice sees its effect. */
 function pretend(draft: Draft, { alloc, spot }: Choice, id: string): void {
-  const placement = { ...alloc, id, nodeId: spot.node.id, ports: spot.ports, waitsFor: [] };
+  const placement = { ...alloc, id, nodeId: spot.node.id, ports: spot.ports, waitsFor: [], inherits: null };
   draft.emit({ type: 'AllocationLost', allocId: alloc.id });
   draft.emit({ type: 'AllocationPlaced', placement });
 }

@@ -41,8 +41,7 @@ function deploymentAdvanced(pass: Pass, job: Job): string | null {
 
 /** A job has one blocked evaluation while anything of it is unplaced, and that always holds today's reasons. */
 function keepBlocked(pass: Pass, job: Job, blocked: Evaluation | undefined): string | null {
-  const { draft } = pass;
-  const failures = pass.shortfalls.map(({ failure }) => failure);
+  const { draft, failures } = pass;
   if (failures.length === 0) {
     const placed = eventsOf(pass).some(({ type }) => type === 'AllocationPlaced');
     if (blocked) amend(draft, blocked, { status: placed ? 'complete' : 'canceled', failures });
@@ -70,8 +69,7 @@ function conclude(pass: Pass, job: Job): Partial<Findings> {
     if (evaluation.waitUntilMs === null || pass.deferredEvalIds.has(evaluation.id)) continue;
     amend(draft, evaluation, { status: evaluation.waitUntilMs <= draft.nowMs ? 'complete' : 'canceled' });
   }
-  const failures = pass.shortfalls.filter(({ passing }) => !passing).map(({ failure }) => failure);
-  return { status: 'complete', failures, blockedEvalId: failures.length > 0 ? blockedEvalId : null };
+  return { status: 'complete', failures: pass.failures, blockedEvalId };
 }
 
 /** Records what the pass found. A pass that nobody asked for, and that changed no allocation, leaves no record. */

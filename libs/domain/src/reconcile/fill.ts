@@ -1,4 +1,5 @@
 import { ALLOCATION_VERSION, isLive, isStopping, type Allocation, type Reschedule } from '../allocation/model.js';
+import type { PlacementFailure } from '../evaluation/model.js';
 import { findingsFor } from '../evaluation/record.js';
 import type { Group } from '../group/group.js';
 import { withAttempt } from '../group/reschedule.js';
@@ -63,7 +64,11 @@ function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Ope
   return openings;
 }
 
-function wishFor({ slot, previous, replaces }: Opening, allocId: string): Wish & { awaited: Allocation[] } {
+function wishFor(
+  group: Group,
+  { slot, previous, replaces }: Opening,
+  allocId: string,
+): Wish & { awaited: Allocation[] } {
   const failedOn = previous?.status === 'failed' ? [previous, ...previous.reschedules] : [];
   const movedFrom = previous?.migration ? [previous] : [];
   return {
@@ -71,8 +76,10 @@ function wishFor({ slot, previous, replaces }: Opening, allocId: string): Wish &
     onlyNodeId: slot.nodeId,
     preferredNodeId: previous?.migration?.targetNodeId,
     avoidedNodeIds: [...failedOn, ...movedFrom].map(({ nodeId }) => nodeId),
-    // A node that is out of reach cannot say when its copy has exited.
-    awaited: slot.history.filter((alloc) => isStopping(alloc) && alloc.status !== 'unknown'),
+    // A node that is out of reach cannot say when its copy has exited, so only a job that insists waits for that.
+    awaited: slot.history.filter(
+      (alloc) => isStopping(alloc) && (alloc.status !== 'unknown' || mayStillRun(group, alloc)),
+    ),
     replaces,
   };
 }
@@ -87,7 +94,7 @@ function attemptsOf(pass: Pass, group: Group, { previous, retry, version }: Open
 function place(pass: Pass, group: Group, placer: Placer, opening: Opening): boolean {
   const { draft } = pass;
   const { slot, previous, version, canary } = opening;
-  const wish = wishFor(opening, draft.newId());
+  const wish = wishFor(group, opening, draft.newId());
   const spot = placer.find(wish);
   if (!spot) return false;
   if (previous && previous.stop === null && !isLive(previous)) {
@@ -108,11 +115,13 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       canary,
       nodeId: spot.node.id,
       nodeName: spot.node.name,
+      nodesEvaluated: placer.evaluated.length,
       address: spot.node.address,
       resources: placer.resources,
       ports: spot.ports,
       previousId: previous?.id ?? null,
       waitsFor: wish.awaited.map(({ id }) => id),
+      inherits: spot.inherits,
       reschedules: attemptsOf(pass, group, opening),
     },
   });
@@ -126,29 +135,26 @@ function placerFor(group: Group, jobVersion: number): Placer {
   return new Placer(group.state, group.identity, spec, groupOf(spec, group.spec.Name) ?? group.spec);
 }
 
-function noteShortfall(pass: Pass, placer: Placer, unplaced: readonly Opening[], earlier: number): void {
-  const nodeIds = new Set(unplaced.flatMap(({ slot }) => slot.nodeId ?? []));
-  const failure = placer.explain(unplaced.length + earlier, nodeIds.size > 0 ? nodeIds : undefined);
-  pass.shortfalls.push({ failure, passing: placer.fitsOnceStopped() });
+/** A node that does not suit a system job is no failure, unless none does. */
+function runsNowhere(pass: Pass, group: Group): boolean {
+  if (group.job.Type !== 'system' || group.spec.Count === 0) return false;
+  return pass.slots(group).every(({ wanted, live }) => !wanted && live.length === 0);
 }
 
 /** Places a copy in each slot that is owed one, and notes why the rest fit nowhere. */
 export function fillSlots(pass: Pass, group: Group, surging: ReadonlySet<string>): void {
   const openings = openingsOf(pass, group, surging);
-  const before = pass.shortfalls.length;
+  let failure: PlacementFailure | undefined;
   for (const version of [...new Set(openings.map((opening) => opening.version))].sort((a, b) => a - b)) {
     const placer = placerFor(group, version);
     const unplaced = openings.filter(
       (opening) => opening.version === version && !pass.draft.full && !place(pass, group, placer, opening),
     );
     if (unplaced.length === 0) continue;
-    // A group has one shortfall, told by its newest version.
-    const [earlier] = pass.shortfalls.splice(before);
-    noteShortfall(pass, placer, unplaced, earlier?.failure.unplaced ?? 0);
+    // A group has one failure, told by its newest version.
+    const nodeIds = new Set(unplaced.flatMap(({ slot }) => slot.nodeId ?? []));
+    failure = placer.explain(unplaced.length + (failure?.unplaced ?? 0), nodeIds.size > 0 ? nodeIds : undefined);
   }
-
-  const homeless = group.job.Type === 'system' && group.spec.Count > 0;
-  if (homeless && pass.slots(group).every(({ wanted, live }) => !wanted && live.length === 0)) {
-    pass.shortfalls.push({ failure: placerFor(group, group.version).explain(1), passing: false });
-  }
+  if (runsNowhere(pass, group)) failure = placerFor(group, group.version).explain(1);
+  if (failure) pass.failures.push(failure);
 }

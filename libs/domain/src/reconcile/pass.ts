@@ -10,15 +10,9 @@ export interface PassRequest extends Cause {
   readonly skipShutdownDelay?: boolean;
 }
 
-export interface Shortfall {
-  readonly failure: PlacementFailure;
-  /** The job's own stopping copies hold the room, so this is a wait and not news. */
-  readonly passing: boolean;
-}
-
 /** One look at one job, and what it has found so far. */
 export class Pass {
-  readonly shortfalls: Shortfall[] = [];
+  readonly failures: PlacementFailure[] = [];
   /** The pending evaluations of reschedules that are still to come. */
   readonly deferredEvalIds = new Set<string>();
   /** The next time at which the job needs a look even if nothing happens. */

@@ -14,6 +14,15 @@ export function minus(a: Resources, b: Resources): Resources {
   return { cpuMhz: a.cpuMhz - b.cpuMhz, memoryMiB: a.memoryMiB - b.memoryMiB, diskMiB: a.diskMiB - b.diskMiB };
 }
 
+export function lesser(a: Resources, b: Resources): Resources {
+  const { min } = Math;
+  return {
+    cpuMhz: min(a.cpuMhz, b.cpuMhz),
+    memoryMiB: min(a.memoryMiB, b.memoryMiB),
+    diskMiB: min(a.diskMiB, b.diskMiB),
+  };
+}
+
 /** The first dimension in which `free` is too small, by the name that the `nomad` CLI prints. */
 export function shortOf(free: Resources, wanted: Resources): 'cpu' | 'memory' | 'disk' | null {
   if (free.cpuMhz < wanted.cpuMhz) return 'cpu';

@@ -2,6 +2,10 @@ import { hasEnded, type Allocation } from '../allocation/model.js';
 import { minus, NO_RESOURCES, plus, type Resources } from '../resources/resources.js';
 import type { Lookup } from './table.js';
 
+function heldBy({ resources, inherits, waitsFor }: Allocation): Resources {
+  return inherits && waitsFor.includes(inherits.allocId) ? minus(resources, inherits.resources) : resources;
+}
+
 /** What the allocations that have not ended hold on each node. */
 export class Usage implements Lookup<Allocation> {
   private readonly byNode = new Map<string, Resources>();
@@ -11,8 +15,8 @@ export class Usage implements Lookup<Allocation> {
   }
 
   update(_key: string, before: Allocation | undefined, after: Allocation | undefined): void {
-    if (before && !hasEnded(before)) this.set(before.nodeId, minus(this.of(before.nodeId), before.resources));
-    if (after && !hasEnded(after)) this.set(after.nodeId, plus(this.of(after.nodeId), after.resources));
+    if (before && !hasEnded(before)) this.set(before.nodeId, minus(this.of(before.nodeId), heldBy(before)));
+    if (after && !hasEnded(after)) this.set(after.nodeId, plus(this.of(after.nodeId), heldBy(after)));
   }
 
   private set(nodeId: string, used: Resources): void {
