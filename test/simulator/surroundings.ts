@@ -16,7 +16,7 @@ export function latencyMs({ random, stormy }: Surroundings): number {
   return stormy && random.chance(0.04) ? random.between(100, 2500) : random.between(1, 15);
 }
 
-/** A broken promise. `kind` is its number in docs/testing.md. */
+/** A broken promise. `kind` is its number in docs/simulator.md. */
 export class Violation extends Error {
   constructor(
     readonly kind: number,
