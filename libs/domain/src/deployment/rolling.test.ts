@@ -136,6 +136,27 @@ describe('an update keeps what it cannot replace', () => {
     expect([c.deployment().status, c.liveIds()]).toEqual(['failed', old]);
   });
 
+  test.each([
+    ['smaller', 200, 600],
+    ['larger', 900, 900],
+  ])('a %s copy that follows another on its node holds the greater of their needs, once', (_, memoryMiB, held) => {
+    const c = new Cluster('a');
+    c.deploy(service({ memoryMiB: 600, port: 80 }));
+    for (const release of ['two', 'three']) c.run(service({ memoryMiB, port: 80, release }));
+    c.changeLeader();
+    expect([c.versions(), c.state.usage.of('a').memoryMiB]).toEqual([[2], held]);
+    c.exitStopped();
+    expect(c.state.usage.of('a').memoryMiB).toBe(memoryMiB);
+  });
+
+  test('when only one larger copy fits, only one old copy is stopped', () => {
+    const c = new Cluster('a');
+    c.deploy(service({ count: 2, memoryMiB: 400 }));
+    c.deploy(service({ count: 2, memoryMiB: 600, update: { MaxParallel: 2 } }));
+    expect(c.live()).toHaveLength(2);
+    expect(c.allocations()).toHaveLength(3);
+  });
+
   test('a blocked job of higher priority does not take the room of a copy that is being updated', () => {
     const c = new Cluster('a');
     c.deploy(service({ memoryMiB: 1000 }));

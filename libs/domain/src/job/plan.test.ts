@@ -73,6 +73,15 @@ test('a plan that will replace copies does not read as no change while the budge
   );
 });
 
+test('an update that fits nowhere is planned as a failure', () => {
+  const c = new Cluster('a');
+  c.deploy(service());
+  expect(plan(c, service({ memoryMiB: 2000 }))).toMatchObject({
+    groups: [{ destructiveUpdate: 1, place: 0, stop: 0 }],
+    failures: [{ exhausted: [['memory', 1]] }],
+  });
+});
+
 test('a system job is planned for every node', () => {
   expect(changes(new Cluster('a', 'b', 'c'), system())).toEqual([{ group: 'app', place: 3 }]);
 });

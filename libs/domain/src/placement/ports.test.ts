@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { assignmentOf } from '../allocation/assignment.js';
 import { Cluster, onNode, service, stopJob } from '../testing/index.js';
 
 function portsOf(c: Cluster, jobId = 'web'): number[] {
@@ -61,8 +62,9 @@ test.each([false, true])(
     c.deploy(service({ port: 80 }));
     c.send(stopJob({ purge }));
     c.run(service({ port: 80 }));
-    expect(c.live()).toEqual([]);
+    const assigned = () => c.live().flatMap((alloc) => assignmentOf(c.state, alloc) ?? []);
+    expect(assigned()).toEqual([]);
     c.exitStopped();
-    expect(portsOf(c)).toEqual([80]);
+    expect(assigned()).toMatchObject([{ ports: [{ value: 80 }] }]);
   },
 );
