@@ -18,3 +18,11 @@ export async function ask({ Address, Port }: ServiceCopy, path = '/'): Promise<A
   const response = await new Promise<IncomingMessage>((resolve, reject) => get(options, resolve).on('error', reject));
   return { ...JSON.parse(await text(response)), ready: response.statusCode === 200 };
 }
+
+/** Nothing listens on its port any more, or another copy has been given that port. */
+export function isGone(copy: ServiceCopy): Promise<boolean> {
+  return ask(copy).then(
+    ({ allocId }) => allocId !== copy.AllocID,
+    ({ code }) => code === 'ECONNREFUSED',
+  );
+}

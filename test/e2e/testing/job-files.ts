@@ -27,6 +27,7 @@ const SERVER = `
   require('node:http').createServer((request, response) => {
     if (request.url === '/ready') ready = true;
     if (request.url === '/unready') ready = false;
+    if (request.url === '/exit') request.socket.on('close', () => process.exit());
     response.writeHead(ready ? 200 : 503).end(JSON.stringify({ allocId, release, pid: process.pid }));
   }).listen(port, ip);
 `;
