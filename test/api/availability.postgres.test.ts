@@ -1,8 +1,9 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import pg from 'pg';
+import { until } from '../support/until.js';
 import { startPostgres, type TestPostgres } from '../support/postgres.js';
 import { Api } from './testing/api.js';
-import { jobFile, Region, TEST_TIMEOUT_MS, until } from './testing/region.js';
+import { jobFile, Region, TEST_TIMEOUT_MS } from './testing/region.js';
 
 jest.setTimeout(TEST_TIMEOUT_MS);
 let postgres: TestPostgres;

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
+import { until } from '../../support/until.js';
 import type { Stack } from '../testing/api.js';
-import { jobFile, until } from '../testing/region.js';
+import { jobFile } from '../testing/region.js';
 
 const HOUR_NS = 3600e9;
 

@@ -1,6 +1,7 @@
 import { request } from 'node:http';
 import { startApi, type ApiOptions, type RunningApi } from '#apps/api';
-import { logger, until, type Region } from './region.js';
+import { until } from '../../support/until.js';
+import { logger, type Region } from './region.js';
 
 export interface Answer {
   readonly status: number;

@@ -1,8 +1,9 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
 import { Projection, ProjectionMismatch, ProjectionUnavailable, type Database, type Reader } from '#libs/projections';
+import { until } from '../../support/until.js';
 import { POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
-import { jobFile, logger, Region, service, TEST_TIMEOUT_MS, until } from './region.js';
+import { jobFile, logger, Region, service, TEST_TIMEOUT_MS } from './region.js';
 
 export interface Backend {
   /** As another API process would reach the same database. */

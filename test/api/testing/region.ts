@@ -2,25 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { startDrainer } from '#apps/drainer';
 import { startReconciler } from '#apps/reconciler';
 import { hasEnded, isLive, JOB_VERSION, NODE_VERSION, parseJob } from '#libs/domain';
 import type { Allocation, AllocationReport, Command, NodeProfile } from '#libs/domain';
 import { openFileTopics, openRegionLog, type RegionLog } from '#libs/log';
+import { until } from '../../support/until.js';
 
 export const logger = pino({ level: process.env.DROVER_TEST_LOG ?? 'silent' });
 export const TEST_TIMEOUT_MS = 180_000;
 const HOUR_MS = 3_600_000;
-
-export async function until(condition: () => unknown): Promise<void> {
-  const deadline = Date.now() + 120_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Never came true: ${String(condition)}`);
-    await sleep(10);
-  }
-}
 
 /** A service job as a client sends it. */
 export function jobFile(ID: string, { count = 1, group = {}, ...job }: Record<string, unknown> = {}) {
