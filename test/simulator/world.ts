@@ -139,6 +139,7 @@ export class World implements Surroundings {
       address: '127.0.0.1',
       hostId: `host-${random.between(0, 3)}`,
       agentVersion: '',
+      memberId: null,
       attributes: {},
       meta: { rack: `r${random.between(0, 2)}` },
       drivers: ['raw_exec'],

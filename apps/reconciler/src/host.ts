@@ -12,6 +12,8 @@ export interface Host {
 export interface Settings {
   /** A restart under the same name takes over at once. */
   readonly instance: string;
+  /** The region whose pools and namespaces this one follows; unset if it is the authority itself. */
+  readonly authority?: string;
   readonly nodeTimeoutMs: number;
   readonly collectAfterMs: number;
 }

@@ -11,6 +11,8 @@ const DEFAULT_COLLECT_AFTER_MS = 4 * 60 * 60 * 1000;
 export interface ReconcilerOptions {
   readonly log: RegionLog;
   readonly instance: string;
+  /** By default, the log's own region. */
+  readonly authoritativeRegion?: string;
   readonly nodeTimeoutMs?: number;
   readonly collectAfterMs?: number;
   readonly logger: Logger;
@@ -22,7 +24,8 @@ class ReconcilerModule {}
 export async function startReconciler(options: ReconcilerOptions): Promise<RunningService> {
   const { log, instance, logger } = options;
   const { nodeTimeoutMs = DEFAULT_NODE_TIMEOUT_MS, collectAfterMs = DEFAULT_COLLECT_AFTER_MS } = options;
-  const reconciler = new ReconcilerService(log, { instance, nodeTimeoutMs, collectAfterMs }, logger);
+  const authority = options.authoritativeRegion === log.region ? undefined : options.authoritativeRegion;
+  const reconciler = new ReconcilerService(log, { instance, authority, nodeTimeoutMs, collectAfterMs }, logger);
   const providers = [{ provide: ReconcilerService, useValue: reconciler }];
   const service = await startMicroservice({ module: ReconcilerModule, providers }, log, logger);
   reconciler.start();

@@ -3,6 +3,7 @@ import {
   allJobKeys,
   collectGarbage,
   decide,
+  declareAuthority,
   decodeLogRecord,
   encodeLogRecord,
   follow,
@@ -67,6 +68,7 @@ export class Writer {
     this.liveness = new Liveness(settings.nodeTimeoutMs, host.steadyMs());
     this.collectAtMs = this.nextCollectionMs();
     if (this.state.position.index === 0) this.commit(own('founding'), FOUNDING, this.inputs());
+    this.act('settings', () => declareAuthority(this.state, settings.authority ?? null));
     for (const key of allJobKeys(this.state)) this.agenda.mark(key, ROUTINE);
   }
 

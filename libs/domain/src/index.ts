@@ -32,7 +32,8 @@ export * from './job/lookup.js';
 export * from './job/model.js';
 export { planJob, type GroupChanges, type JobPlan } from './job/plan.js';
 export { jobSummary, type GroupSummary, type JobSummary } from './job/summary.js';
-export { DEFAULT_NAMESPACE, type Namespace } from './namespace/model.js';
+export { DEFAULT_NAMESPACE, type Namespace, type PoolRules } from './namespace/model.js';
+export { defaultPoolOf } from './namespace/pools.js';
 export * from './node/model.js';
 export { ALL_POOL, DEFAULT_POOL, inPool, type Pool } from './pool/model.js';
 export type { Rebalance, RebalanceMove } from './rebalance/model.js';
@@ -40,7 +41,21 @@ export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
 export type { Resources } from './resources/resources.js';
 export * from './task/index.js';
 
-// For the writer and the drainer.
+export { planFleet, type FleetPlan, type PoolPlan } from './fleet/plan.js';
+export { parseFleet } from './fleet/spec.js';
+export * from './fleet/status.js';
+export { providerNameSchema, type Declaration, type Member, type ProviderName, type Shape } from './fleet/model.js';
+export { authorityOf } from './region/authority.js';
+export { deferredDeletions } from './region/decide.js';
+export * from './region/feed.js';
+export type { Authority, FeedPosition, Shared } from './region/model.js';
+export { usageOf } from './region/usage.js';
+
+// For the writer, the drainer and the provisioner.
+export { awaitsListing, dueCalls, type DueCall } from './fleet/calls.js';
+export { wouldChange } from './fleet/decide.js';
+export { joinAddressesOf } from './fleet/pools.js';
+export { declareAuthority } from './region/authority.js';
 export { concernsDrainer, proposeDrainSteps } from './drain/steps.js';
 export type { DrainStep } from './drain/commands.js';
 export type { Cause } from './evaluation/model.js';

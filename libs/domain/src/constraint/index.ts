@@ -1,3 +1,3 @@
 export { describeConstraint, meetsConstraint } from './constraint.js';
-export { matchesDatacenter } from './datacenter.js';
+export { matchesAny } from './glob.js';
 export { resolveTarget, type NodeFacts } from './target.js';

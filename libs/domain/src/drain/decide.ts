@@ -1,3 +1,4 @@
+import { refuseIfDecommissioning } from '../fleet/join.js';
 import { NODE_NOT_FOUND } from '../node/decide.js';
 import type { Deciders } from '../state/decide.js';
 import { DONE, type Result } from '../state/result.js';
@@ -18,6 +19,8 @@ export const drainDeciders: Deciders<DrainCommand> = {
   CancelDrain(draft, { nodeId, markEligible, meta }): Result {
     const node = draft.state.nodes.get(nodeId);
     if (!node) return NODE_NOT_FOUND;
+    const leaving = refuseIfDecommissioning(draft.state, node);
+    if (leaving) return leaving;
     if (node.drain || operationOf(draft.state, nodeId)) cancelDrain(draft, nodeId, markEligible, meta);
     else if (markEligible && !node.eligible) draft.emit({ type: 'EligibilitySet', nodeId, eligible: true });
     return DONE;

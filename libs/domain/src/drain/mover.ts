@@ -1,9 +1,10 @@
 import { hasEnded, isLive, type Allocation, type Migration } from '../allocation/model.js';
 import { AVAILABLE, Budget, gradeOf } from '../budget/budget.js';
+import { fleetOf } from '../fleet/pools.js';
 import { allocationsOf, groupFor, type Group } from '../group/group.js';
 import { slotKey } from '../group/slots.js';
 import { mayStillRun } from '../group/vacancy.js';
-import { groupKey } from '../job/model.js';
+import { groupKey, jobKey } from '../job/model.js';
 import { surgeOf } from '../jobspec/index.js';
 import { unendedOn } from '../node/silence.js';
 import { blockedBy, describeFailure } from '../placement/describe.js';
@@ -43,6 +44,15 @@ function whatIsMissing(group: Group, slot?: string): string {
   return failure ? `a copy fits nowhere: ${describeFailure(failure)}` : 'a replacement is being placed';
 }
 
+/** A fleet's spec was forced though this job has nowhere to go, so waiting for room would be waiting for ever. */
+function isGivenUp({ state, identity }: Group, alloc: Allocation): boolean {
+  const member = state.members.get(state.nodes.get(alloc.nodeId)?.memberId ?? null);
+  if (member?.phase !== 'draining' || alloc.jobType !== 'service') return false;
+  return (
+    fleetOf(state)?.givenUp.includes(jobKey(alloc)) === true && blockedBy(state, identity, alloc.group) !== undefined
+  );
+}
+
 /** The one rule for when an allocation may move. The drainer proposes by it, and the writer checks by it. */
 export class Mover {
   private readonly budgets = new Map<string, Budget>();
@@ -55,7 +65,7 @@ export class Mover {
     if (!isLive(alloc) || !group) return wait('stopping: waiting for its tasks to exit');
     const drain = state.nodes.get(alloc.nodeId)?.drain;
     const draining = drain && isCovered(drain, alloc) ? drain : undefined;
-    const overdue = draining && (this.forceAtMs(draining) ?? Infinity) <= nowMs;
+    const overdue = draining && ((this.forceAtMs(draining) ?? Infinity) <= nowMs || isGivenUp(group, alloc));
     if (overdue && alloc.migration?.surge !== false) {
       return { go: { cause: 'drain', surge: false, forced: true, targetNodeId: null } };
     }

@@ -1,3 +1,4 @@
+import { refuseIfDecommissioning } from '../fleet/join.js';
 import { priorityOf } from '../job/lookup.js';
 import { jobKey } from '../job/model.js';
 import { unendedOn } from '../node/silence.js';
@@ -63,7 +64,9 @@ export function cancelOperation(
   if (operation.status === 'canceled') return DONE;
   if (operation.status === 'complete') return refuse('conflict', 'the drain is already complete');
   for (const { nodeId, wasEligible } of operation.nodes.filter(isUnfinished)) {
-    cancelDrain(draft, nodeId, markEligible && wasEligible, {});
+    const node = draft.state.nodes.get(nodeId);
+    const staying = node !== undefined && !refuseIfDecommissioning(draft.state, node);
+    cancelDrain(draft, nodeId, markEligible && wasEligible && staying, {});
   }
   draft.emit({ type: 'DrainOperationEnded', operationId, status: 'canceled' });
   return DONE;

@@ -1,3 +1,4 @@
+import { finishDeferredDeletions } from '../region/decide.js';
 import type { Deciders } from '../state/decide.js';
 import { drafted, type Decision, type Draft, type Inputs } from '../state/draft.js';
 import type { Answer } from '../state/result.js';
@@ -16,6 +17,7 @@ function collect(draft: Draft, minAgeMs: number): Answer {
       draft.emit({ type: 'GarbageCollected', table, keys: keys.slice(from, from + KEYS_PER_EVENT) });
     }
   }
+  finishDeferredDeletions(draft);
   return { ok: true, more: false };
 }
 

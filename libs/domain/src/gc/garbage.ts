@@ -100,6 +100,15 @@ function finished(table: 'drainOperations' | 'rebalances'): Finder {
       .map(({ id }) => id);
 }
 
+/** A machine that turns up within this is known, and released. A later one is only reported. */
+const MEMBER_TOMBSTONE_MS = 30 * 24 * 3_600_000;
+
+const members: Finder = (state, cutoffMs) =>
+  state.membersByPhase
+    .get('released')
+    .filter(({ modifyTimeMs }) => modifyTimeMs + MEMBER_TOMBSTONE_MS <= cutoffMs)
+    .map(({ id }) => id);
+
 /** In an order in which nothing goes before what refers to it. */
 export const GARBAGE: readonly (readonly [Collectable, Finder])[] = [
   ['jobs', jobs],
@@ -108,6 +117,7 @@ export const GARBAGE: readonly (readonly [Collectable, Finder])[] = [
   ['deployments', deployments],
   ['jobVersions', jobVersions],
   ['nodes', nodes],
+  ['members', members],
   ['drainOperations', finished('drainOperations')],
   ['rebalances', finished('rebalances')],
 ];

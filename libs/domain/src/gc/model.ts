@@ -11,6 +11,7 @@ export const collectableSchema = z.enum([
   'nodes',
   'drainOperations',
   'rebalances',
+  'members',
 ]);
 export type Collectable = z.infer<typeof collectableSchema>;
 

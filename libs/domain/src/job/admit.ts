@@ -1,4 +1,5 @@
 import { groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { refusePoolFor } from '../namespace/pools.js';
 import type { Draft } from '../state/draft.js';
 import type { EventOf } from '../state/events.js';
 import { refuse, type Refusal } from '../state/result.js';
@@ -30,9 +31,14 @@ export function refuseHomeless(state: State, spec: JobSpec): Refusal | null {
   return null;
 }
 
-function refusalOf(state: State, spec: JobSpec, submission: Submission | null): Refusal | null {
+type Reason = EventOf<'JobVersionAdded'>['reason'];
+
+function refusalOf(state: State, spec: JobSpec, submission: Submission | null, reason: Reason): Refusal | null {
   const homeless = refuseHomeless(state, spec);
   if (homeless) return homeless;
+  // A job that was admitted to its pool can still be scaled, whatever its namespace has come to allow.
+  const barred = reason === 'scale' ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
+  if (barred) return barred;
   const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
   if (storedType !== spec.Type) {
     return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);
@@ -46,14 +52,9 @@ function refusalOf(state: State, spec: JobSpec, submission: Submission | null): 
 }
 
 /** Makes the spec the job's current version, unless it already is. */
-export function addVersion(
-  draft: Draft,
-  spec: JobSpec,
-  submission: Submission | null,
-  reason: EventOf<'JobVersionAdded'>['reason'],
-): Refusal | null {
+export function addVersion(draft: Draft, spec: JobSpec, submission: Submission | null, reason: Reason): Refusal | null {
   // A job can be stopped even if its pool or namespace has gone.
-  const refusal = reason === 'stop' ? null : refusalOf(draft.state, spec, submission);
+  const refusal = reason === 'stop' ? null : refusalOf(draft.state, spec, submission, reason);
   if (refusal) return refusal;
   const stored = storedVersion(draft.state, keyOfSpec(spec));
   if (stored && sameSpec(stored.job.spec, spec)) return null;

@@ -67,16 +67,19 @@ export function jobSummary(state: State, job: Job): JobSummary {
   return { status: jobStatus(state, job), groups: [...names].map((group) => summarize(state, job, group)) };
 }
 
-/** A refusal names this many jobs at most. */
-const MAX_NAMED_JOBS = 10;
+/** A refusal names this many things at most. */
+const MAX_NAMED = 20;
+
+/** Empty if there are none. */
+export function nameSome(names: readonly string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return names.toSorted().slice(0, MAX_NAMED).join(', ') + more;
+}
 
 /** Names the matching jobs that are not dead; empty if there are none. */
 export function liveJobsWhere(state: State, matches: (spec: JobSpec) => boolean): string {
-  const names = state.jobs
+  const live = state.jobs
     .all()
-    .filter((job) => matches(currentVersion(state, job).job.spec) && jobStatus(state, job) !== 'dead')
-    .map(({ jobId }) => jobId)
-    .sort();
-  const more = names.length > MAX_NAMED_JOBS ? ` and ${names.length - MAX_NAMED_JOBS} more` : '';
-  return names.slice(0, MAX_NAMED_JOBS).join(', ') + more;
+    .filter((job) => matches(currentVersion(state, job).job.spec) && jobStatus(state, job) !== 'dead');
+  return nameSome(live.map(({ jobId }) => jobId));
 }

@@ -15,6 +15,8 @@ import { reportUnsupported } from './unsupported.js';
 interface Target {
   readonly region: string;
   readonly namespace?: string;
+  /** For a job that names no pool. */
+  readonly defaultPoolOf?: (namespace: string) => string;
 }
 
 type Parsed = { ok: true; spec: JobSpec; warnings: string[] } | { ok: false; errors: string[] };
@@ -50,12 +52,13 @@ function toSpec(input: JobInput, target: Target, report: Report): JobSpec {
   warnOfStraySurge(Meta, report);
 
   const context = { Name, Type, Update: upgradeJobUpdate(input.Update), Migrate, Reschedule };
+  const Namespace = checkName('namespace', target.namespace || input.Namespace || 'default', report);
   return {
     ID,
     Name,
-    Namespace: checkName('namespace', target.namespace || input.Namespace || 'default', report),
+    Namespace,
     Region: parseRegion(input, target, report),
-    NodePool: checkName('node_pool', input.NodePool || 'default', report),
+    NodePool: checkName('node_pool', input.NodePool || target.defaultPoolOf?.(Namespace) || 'default', report),
     Type,
     Priority: report.inRange('priority', input.Priority || DEFAULT_PRIORITY, 1, 100),
     Stop,

@@ -8,9 +8,11 @@ export const nodeEvents = [
     nodeId: id,
     secretHash: id,
     profile: nodeProfileSchema,
+    /** When the event does not say, it did not. */
     createdPool: z.boolean().default(false),
   }),
   record('NodeStatusChanged', 1, { nodeId: id, status: nodeStatusSchema }),
+  record('NodeAwaitsPool', 1, { nodeId: id, pool: id, region: id }),
   record('EligibilitySet', 1, { nodeId: id, eligible: z.boolean() }),
   record('NodePurged', 1, { nodeId: id }),
 ];

@@ -1,5 +1,6 @@
 import { hasEnded } from '../allocation/model.js';
 import { markInOperation } from '../drain/evolve.js';
+import { poolEvolvers } from '../pool/evolve.js';
 import type { Evolvers } from '../state/evolve.js';
 import { indexesAt, stampsAt } from '../state/stamps.js';
 import type { NodeEvent } from './events.js';
@@ -7,13 +8,15 @@ import type { Node, NodeStatus } from './model.js';
 import { updateNode } from './update.js';
 
 function statusNotice(from: NodeStatus, to: NodeStatus): string | null {
+  if (to === 'initializing') return null;
   if (to === 'ready') return from === 'initializing' ? null : 'Node reregistered by heartbeat';
   return from === 'disconnected' ? 'Node did not reconnect in time' : 'Node heartbeat missed';
 }
 
 export const nodeEvolvers: Evolvers<NodeEvent> = {
   NodeRegistered(state, { nodeId, secretHash, profile, createdPool }, at): void {
-    if (createdPool) state.pools.put({ name: profile.pool, description: '', meta: {}, ...indexesAt(at) });
+    if (createdPool)
+      poolEvolvers.PoolApplied(state, { type: 'PoolApplied', name: profile.pool, description: '', meta: {} }, at);
     const known = state.nodes.get(nodeId);
     const node: Node = known ?? {
       ...profile,
@@ -40,6 +43,12 @@ export const nodeEvolvers: Evolvers<NodeEvent> = {
     const message = statusNotice(node.status, status);
     const notice = message === null ? undefined : ({ subsystem: 'Cluster', message } as const);
     updateNode(state, node, { status, statusSinceMs: at.timeMs }, at, notice);
+  },
+
+  NodeAwaitsPool(state, { nodeId, pool, region }, at): void {
+    const node = state.nodes.get(nodeId);
+    const message = `Node registered but waiting for node pool to be created: create "${pool}" in region "${region}"`;
+    if (node) updateNode(state, node, {}, at, { subsystem: 'Cluster', message, details: { node_pool: pool, region } });
   },
 
   EligibilitySet(state, { nodeId, eligible }, at): void {

@@ -1,5 +1,6 @@
 import { API_SIGNAL_INTERVAL_MS } from '../log/messages.js';
 import type { State } from '../state/state.js';
+import { isInTouch } from './model.js';
 
 /** With no API heard for this long, silence says nothing about a node. */
 const API_SILENCE_MS = 3 * API_SIGNAL_INTERVAL_MS;
@@ -36,8 +37,9 @@ export class Liveness {
     for (const nodeId of this.heardAtMs.keys()) if (!state.nodes.get(nodeId)) this.heardAtMs.delete(nodeId);
     const since = this.apiHeardAtMs - this.nodeTimeoutMs;
     if (this.listeningSinceMs > Math.min(since, this.apiHeardAtMs - RECONNECT_PERIOD_MS)) return [];
-    return state.nodesByCondition
-      .get('ready')
+    return state.nodes
+      .all()
+      .filter(isInTouch)
       .map(({ id }) => id)
       .filter((id) => (this.heardAtMs.get(id) ?? -Infinity) < since)
       .sort();

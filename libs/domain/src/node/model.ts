@@ -20,6 +20,8 @@ const profile = z.object({
   /** The same for nodes that share a network stack, and so must not share a dynamic port. */
   hostId: id,
   agentVersion: z.string(),
+  /** Set on a machine that the provisioner made. */
+  memberId: id.nullable().default(null),
   attributes: labels,
   meta: labels,
   drivers: z.array(id),
@@ -60,6 +62,11 @@ export const nodeSchema = document(
   }),
 );
 export type Node = z.infer<typeof nodeSchema>;
+
+/** As far as the log knows, its agent is connected. */
+export function isInTouch({ status }: Node): boolean {
+  return status === 'ready' || status === 'initializing';
+}
 
 export function takesWork(node: Node): boolean {
   return node.status === 'ready' && node.eligible;

@@ -5,6 +5,8 @@ import { drafted, type Decision, type Draft, type Inputs } from '../state/draft.
 import { byId } from '../state/order.js';
 import { DONE } from '../state/result.js';
 import type { State } from '../state/state.js';
+import { isInTouch } from './model.js';
+import { undergo } from './status.js';
 
 export function unendedOn(state: State, nodeId: string): Allocation[] {
   return state.allocationsByNode
@@ -21,8 +23,7 @@ function lostAfterMs(state: State, alloc: Allocation): number {
 
 function declareSilent(draft: Draft, nodeId: string): void {
   const allocs = unendedOn(draft.state, nodeId).map((alloc) => ({ alloc, waitMs: lostAfterMs(draft.state, alloc) }));
-  const status = allocs.some(({ waitMs }) => waitMs > 0) ? 'disconnected' : 'down';
-  draft.emit({ type: 'NodeStatusChanged', nodeId, status });
+  undergo(draft, nodeId, allocs.some(({ waitMs }) => waitMs > 0) ? 'fell-silent-with-grace' : 'fell-silent');
   for (const { alloc, waitMs } of allocs) {
     if (waitMs > 0) draft.emit({ type: 'AllocationDisconnected', allocId: alloc.id, lostAtMs: draft.nowMs + waitMs });
     else draft.emit({ type: 'AllocationLost', allocId: alloc.id });
@@ -33,7 +34,7 @@ function giveUpOverdue(draft: Draft, nodeId: string): void {
   for (const { id, lostAtMs } of unendedOn(draft.state, nodeId)) {
     if (draft.dueAt(lostAtMs ?? 0) <= draft.nowMs) draft.emit({ type: 'AllocationLost', allocId: id });
   }
-  if (unendedOn(draft.state, nodeId).length === 0) draft.emit({ type: 'NodeStatusChanged', nodeId, status: 'down' });
+  if (unendedOn(draft.state, nodeId).length === 0) undergo(draft, nodeId, 'grace-ran-out');
 }
 
 /**
@@ -43,7 +44,8 @@ function giveUpOverdue(draft: Draft, nodeId: string): void {
 export function judgeSilence(state: State, silentNodeIds: readonly string[], inputs: Inputs): Decision {
   return drafted(state, inputs, (draft) => {
     for (const nodeId of silentNodeIds) {
-      if (!draft.full && state.nodes.get(nodeId)?.status === 'ready') declareSilent(draft, nodeId);
+      const node = state.nodes.get(nodeId);
+      if (!draft.full && node && isInTouch(node)) declareSilent(draft, nodeId);
     }
     for (const node of state.nodesByCondition.get('disconnected').sort(byId)) {
       if (!draft.full) giveUpOverdue(draft, node.id);

@@ -1,4 +1,4 @@
-import { describeConstraint, matchesDatacenter, meetsConstraint } from '../constraint/index.js';
+import { describeConstraint, matchesAny, meetsConstraint } from '../constraint/index.js';
 import type { Constraint, GroupSpec, JobSpec } from '../jobspec/index.js';
 import type { Node } from '../node/model.js';
 import { ALL_POOL, inPool } from '../pool/model.js';
@@ -12,7 +12,7 @@ export function nodesInPool(state: State, pool: string): Node[] {
 /** The nodes in the job's pool and datacenters, whatever their status. */
 export function nodesFor(state: State, job: JobSpec): Node[] {
   return nodesInPool(state, job.NodePool)
-    .filter((node) => matchesDatacenter(job.Datacenters, node.datacenter))
+    .filter((node) => matchesAny(job.Datacenters, node.datacenter))
     .sort(byId);
 }
 
@@ -34,6 +34,6 @@ export function unmetBy(node: Node, job: JobSpec, group: GroupSpec): string | nu
 
 /** Whether a copy of this group belongs on the node, room and status apart. */
 export function belongsOn(node: Node | undefined, job: JobSpec, group: GroupSpec): boolean {
-  if (!node || !inPool(node, job.NodePool) || !matchesDatacenter(job.Datacenters, node.datacenter)) return false;
+  if (!node || !inPool(node, job.NodePool) || !matchesAny(job.Datacenters, node.datacenter)) return false;
   return unmetBy(node, job, group) === null;
 }

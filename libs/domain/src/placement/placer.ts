@@ -1,5 +1,6 @@
 import { hasEnded, isLive, type Allocation, type Placement, type Port } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
+import { outgoingNodeIds } from '../fleet/roster.js';
 import { jobKey, type JobIdentity } from '../job/model.js';
 import { groupResources, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { takesWork, type Node } from '../node/model.js';
@@ -39,8 +40,8 @@ interface Candidate {
   copies: number;
 }
 
-/** Spread comes first, then the fewest copies of this group on the node, then the fullest node. */
-type Rank = readonly [wish: number, spreadCost: number, copies: number, emptiness: number];
+/** Spread comes first, then the fewest copies of this group on the node, then the fullest or emptiest node. */
+type Rank = readonly [wish: number, spreadCost: number, copies: number, fit: number];
 
 function outranks(a: Rank, b: Rank): boolean {
   return (a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3]) < 0;
@@ -55,6 +56,9 @@ export class Placer {
   private readonly candidates = new Map<string, Candidate>();
   private readonly distinct: DistinctRules;
   private readonly spread: SpreadCosts;
+  private readonly outgoing: ReadonlySet<string>;
+  /** 1 to prefer the fullest node, and -1 the emptiest. */
+  private readonly packing: number;
   private exhausted = false;
 
   constructor(
@@ -64,6 +68,8 @@ export class Placer {
     private readonly group: GroupSpec,
   ) {
     this.resources = groupResources(group);
+    this.outgoing = outgoingNodeIds(state);
+    this.packing = state.pools.get(job.NodePool)?.algorithm === 'spread' ? -1 : 1;
     this.evaluated = nodesFor(state, job).filter(takesWork);
     for (const node of this.evaluated) {
       const unmet = unmetBy(node, job, group);
@@ -146,8 +152,9 @@ export class Placer {
         const predecessor = this.predecessorOn(node, wish);
         const { shortage, fill } = predecessor ? this.roomOn(node, predecessor) : candidate.room;
         if (shortage !== null || this.distinct.brokenBy(node)) continue;
-        const wished = node.id === preferredNodeId ? -1 : Number(avoidedNodeIds?.includes(node.id) ?? false);
-        const rank: Rank = [wished, this.spread.of(node), copies, -fill];
+        const avoided = Number(avoidedNodeIds?.includes(node.id) ?? false) + Number(this.outgoing.has(node.id));
+        const wished = node.id === preferredNodeId ? -1 : avoided;
+        const rank: Rank = [wished, this.spread.of(node), copies, -fill * this.packing];
         if (!best || outranks(rank, best.rank)) best = { candidate, rank };
       }
       return best?.candidate;

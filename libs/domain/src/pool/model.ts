@@ -6,16 +6,29 @@ export const DEFAULT_POOL = 'default';
 /** Holds every node; no node joins it by name. */
 export const ALL_POOL = 'all';
 
-const settings = { name: id, description: z.string(), meta: labels };
+export const POOL_NAME = /^[a-zA-Z0-9_-]{1,128}$/;
 
-export const poolSchema = z.object({ ...settings, ...indexes });
+export const poolSettings = {
+  name: id,
+  description: z.string(),
+  meta: labels,
+  /** Whether its jobs go to the fullest node or the emptiest. Unset, the fullest. */
+  algorithm: z.enum(['binpack', 'spread']).optional(),
+};
+export type PoolSettings = z.infer<z.ZodObject<typeof poolSettings>>;
+
+export const poolSchema = z.object({ ...poolSettings, ...indexes });
 export type Pool = z.infer<typeof poolSchema>;
 
-export const poolCommands = [record('ApplyPool', 1, settings), record('DeletePool', 1, { name: id })];
-export const poolEvents = [record('PoolApplied', 1, settings), record('PoolDeleted', 1, { name: id })];
+export const poolCommands = [record('ApplyPool', 1, poolSettings), record('DeletePool', 1, { name: id })];
+export const poolEvents = [record('PoolApplied', 1, poolSettings), record('PoolDeleted', 1, { name: id })];
 export type PoolEvent = ValueOf<typeof poolEvents>;
 export type PoolCommand = ValueOf<typeof poolCommands>;
 
 export function inPool(node: { readonly pool: string }, pool: string): boolean {
   return pool === ALL_POOL || node.pool === pool;
+}
+
+export function isBuiltInPool(name: string): boolean {
+  return name === DEFAULT_POOL || name === ALL_POOL;
 }

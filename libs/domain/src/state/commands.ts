@@ -1,24 +1,28 @@
 import { allocationCommands } from '../allocation/commands.js';
 import { deploymentCommands } from '../deployment/commands.js';
 import { drainCommands } from '../drain/commands.js';
+import { fleetCommands } from '../fleet/commands.js';
 import { gcCommands } from '../gc/model.js';
 import { jobCommands } from '../job/commands.js';
 import { namespaceCommands } from '../namespace/model.js';
 import { nodeCommands } from '../node/commands.js';
 import { poolCommands } from '../pool/model.js';
 import { rebalanceCommands } from '../rebalance/model.js';
+import { regionCommands } from '../region/model.js';
 import { family, type ValueOf } from '../schema/versioned.js';
 
 const kinds = [
   ...allocationCommands,
   ...deploymentCommands,
   ...drainCommands,
+  ...fleetCommands,
   ...gcCommands,
   ...jobCommands,
   ...namespaceCommands,
   ...nodeCommands,
   ...poolCommands,
   ...rebalanceCommands,
+  ...regionCommands,
 ];
 
 export const commands = family('command', kinds);

@@ -1,12 +1,14 @@
 import { allocationDeciders } from '../allocation/decide.js';
 import { deploymentDeciders } from '../deployment/decide.js';
 import { drainDeciders } from '../drain/decide.js';
+import { fleetDeciders } from '../fleet/decide.js';
 import { gcDeciders } from '../gc/decide.js';
 import { jobDeciders } from '../job/decide.js';
 import { namespaceDeciders } from '../namespace/decide.js';
 import { nodeDeciders } from '../node/decide.js';
 import { poolDeciders } from '../pool/decide.js';
 import { rebalanceDeciders } from '../rebalance/decide.js';
+import { regionDeciders } from '../region/decide.js';
 import type { Current } from '../schema/decode.js';
 import type { Command, CommandOf } from './commands.js';
 import { drafted, type Decision, type Draft, type Inputs } from './draft.js';
@@ -24,12 +26,14 @@ const deciders: DeciderTable<CommandType> = {
   ...allocationDeciders,
   ...deploymentDeciders,
   ...drainDeciders,
+  ...fleetDeciders,
   ...gcDeciders,
   ...jobDeciders,
   ...namespaceDeciders,
   ...nodeDeciders,
   ...poolDeciders,
   ...rebalanceDeciders,
+  ...regionDeciders,
 };
 
 function dispatch<Type extends CommandType>(draft: Draft, command: CommandOf<Type> & { type: Type }): Result {

@@ -2,12 +2,14 @@ import { allocationEvents } from '../allocation/events.js';
 import { deploymentEvents } from '../deployment/events.js';
 import { drainEvents } from '../drain/events.js';
 import { evaluationEvents } from '../evaluation/model.js';
+import { fleetEvents } from '../fleet/events.js';
 import { gcEvents } from '../gc/model.js';
 import { jobEvents } from '../job/events.js';
 import { namespaceEvents } from '../namespace/model.js';
 import { nodeEvents } from '../node/events.js';
 import { poolEvents } from '../pool/model.js';
 import { rebalanceEvents } from '../rebalance/model.js';
+import { regionEvents } from '../region/model.js';
 import { family, type ValueOf } from '../schema/versioned.js';
 
 const kinds = [
@@ -15,12 +17,14 @@ const kinds = [
   ...deploymentEvents,
   ...drainEvents,
   ...evaluationEvents,
+  ...fleetEvents,
   ...gcEvents,
   ...jobEvents,
   ...namespaceEvents,
   ...nodeEvents,
   ...poolEvents,
   ...rebalanceEvents,
+  ...regionEvents,
 ];
 
 export const events = family('event', kinds);

@@ -2,12 +2,14 @@ import { allocationEvolvers } from '../allocation/evolve.js';
 import { deploymentEvolvers } from '../deployment/evolve.js';
 import { drainEvolvers } from '../drain/evolve.js';
 import { evaluationEvolvers } from '../evaluation/evolve.js';
+import { fleetEvolvers } from '../fleet/evolve.js';
 import { gcEvolvers } from '../gc/evolve.js';
 import { jobEvolvers } from '../job/evolve.js';
 import { namespaceEvolvers } from '../namespace/evolve.js';
 import { nodeEvolvers } from '../node/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
 import { rebalanceEvolvers } from '../rebalance/evolve.js';
+import { regionEvolvers } from '../region/evolve.js';
 import type { Current } from '../schema/decode.js';
 import type { DomainEvent, EventOf } from './events.js';
 import type { Moment, State } from './state.js';
@@ -24,12 +26,14 @@ const evolvers: EvolverTable<EventType> = {
   ...deploymentEvolvers,
   ...drainEvolvers,
   ...evaluationEvolvers,
+  ...fleetEvolvers,
   ...gcEvolvers,
   ...jobEvolvers,
   ...namespaceEvolvers,
   ...nodeEvolvers,
   ...poolEvolvers,
   ...rebalanceEvolvers,
+  ...regionEvolvers,
 };
 
 /** For a draft's own events, which were never bytes. It is not exported from the library. */

@@ -3,11 +3,13 @@ import { allocationSchema } from '../allocation/model.js';
 import { deploymentSchema } from '../deployment/model.js';
 import { drainOperationSchema } from '../drain/model.js';
 import { evaluationSchema } from '../evaluation/model.js';
+import { fleetSchema, memberSchema, providerSchema } from '../fleet/model.js';
 import { jobSchema, jobVersionSchema } from '../job/model.js';
 import { namespaceSchema } from '../namespace/model.js';
 import { nodeSchema } from '../node/model.js';
 import { poolSchema } from '../pool/model.js';
 import { rebalanceSchema } from '../rebalance/model.js';
+import { authoritySchema, tombstoneSchema } from '../region/model.js';
 import { decode } from '../schema/decode.js';
 import { id, instant, whole } from '../schema/fields.js';
 import { family, record, type Family, type RecordKind } from '../schema/versioned.js';
@@ -24,6 +26,11 @@ const rowSchemas: { readonly [Name in TableName]: z.ZodType<Rows[Name]> } = {
   deployments: deploymentSchema,
   drainOperations: drainOperationSchema,
   rebalances: rebalanceSchema,
+  authority: authoritySchema,
+  tombstones: tombstoneSchema,
+  fleet: fleetSchema,
+  members: memberSchema,
+  providers: providerSchema,
 };
 
 export const TABLE_NAMES = Object.keys(rowSchemas) as TableName[];

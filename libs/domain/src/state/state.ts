@@ -2,11 +2,13 @@ import { hasEnded, type Allocation, type Port } from '../allocation/model.js';
 import type { Deployment } from '../deployment/model.js';
 import type { DrainOperation } from '../drain/model.js';
 import { isOpen, type Evaluation } from '../evaluation/model.js';
+import { isFormer, type Fleet, type Member, type Provider } from '../fleet/model.js';
 import { groupKey, jobKey, versionKey, type Job, type JobVersion } from '../job/model.js';
 import type { Namespace } from '../namespace/model.js';
 import type { Node } from '../node/model.js';
 import type { Pool } from '../pool/model.js';
 import type { Rebalance } from '../rebalance/model.js';
+import { ONLY, sharedKey, type Authority, type Tombstone } from '../region/model.js';
 import { Table, type RowChange } from './table.js';
 import { Usage } from './usage.js';
 
@@ -21,6 +23,11 @@ export interface Rows {
   deployments: Deployment;
   drainOperations: DrainOperation;
   rebalances: Rebalance;
+  authority: Authority;
+  tombstones: Tombstone;
+  fleet: Fleet;
+  members: Member;
+  providers: Provider;
 }
 export type TableName = keyof Rows;
 export type Tables = { readonly [Name in TableName]: Table<Name, Rows[Name]> };
@@ -68,6 +75,11 @@ export class State implements Tables {
   readonly deployments = this.table('deployments', (deployment) => deployment.id);
   readonly drainOperations = this.table('drainOperations', (operation) => operation.id);
   readonly rebalances = this.table('rebalances', (rebalance) => rebalance.id);
+  readonly authority = this.table('authority', () => ONLY);
+  readonly tombstones = this.table('tombstones', sharedKey);
+  readonly fleet = this.table('fleet', () => ONLY);
+  readonly members = this.table('members', (member) => member.id);
+  readonly providers = this.table('providers', (provider) => provider.name);
 
   readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
   readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));
@@ -93,6 +105,10 @@ export class State implements Tables {
   );
   readonly drainOperationsByStatus = this.drainOperations.groupBy((operation) => [operation.status]);
   readonly rebalancesByStatus = this.rebalances.groupBy((rebalance) => [rebalance.status]);
+  readonly nodesByMember = this.nodes.groupBy(({ memberId }) => (memberId === null ? [] : [memberId]));
+  readonly membersByPool = this.members.groupBy((member) => (isFormer(member) ? [] : [member.pool]));
+  readonly formerMembersByPool = this.members.groupBy((member) => (isFormer(member) ? [member.pool] : []));
+  readonly membersByPhase = this.members.groupBy((member) => [member.phase]);
 
   /** Runs `work` and returns what it changed, in order. If it throws, nothing has changed. */
   track(work: () => void): Change[] {

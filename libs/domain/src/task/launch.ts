@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { matchesDatacenter as matchesAnyGlob } from '../constraint/index.js';
+import { matchesAny as matchesAnyGlob } from '../constraint/index.js';
 import type { TaskSpec } from '../jobspec/index.js';
 import { nodeVariables, taskEnvironment, type AllocationContext } from './environment.js';
 import { interpolator } from './interpolate.js';

@@ -13,7 +13,7 @@ function matchesGlob(pattern: string, text: string): boolean {
   return text.length - suffix.length >= position && text.endsWith(suffix);
 }
 
-/** Whether a job's `Datacenters`, in which `*` stands for any text, take in this one. */
-export function matchesDatacenter(patterns: readonly string[], datacenter: string): boolean {
-  return patterns.some((pattern) => matchesGlob(pattern, datacenter));
+/** Whether any of the patterns, in which `*` stands for any text, matches the whole name. */
+export function matchesAny(patterns: readonly string[], name: string): boolean {
+  return patterns.some((pattern) => matchesGlob(pattern, name));
 }

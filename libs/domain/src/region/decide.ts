@@ -1,0 +1,55 @@
+import { DEFAULT_NAMESPACE } from '../namespace/model.js';
+import { applyPool } from '../pool/decide.js';
+import { isBuiltInPool } from '../pool/model.js';
+import type { Deciders } from '../state/decide.js';
+import type { Draft } from '../state/draft.js';
+import { DONE, refuse, type Result } from '../state/result.js';
+import type { State } from '../state/state.js';
+import { authorityOf } from './authority.js';
+import { sharedKey, type RegionCommand, type Shared, type SharedCommit } from './model.js';
+import { usageOf } from './usage.js';
+
+function exists(state: State, { kind, name }: Shared): boolean {
+  return (kind === 'pool' ? state.pools : state.namespaces).get(name) !== undefined;
+}
+
+function deleteUnlessUsed(draft: Draft, { kind, name }: Shared): void {
+  const { state } = draft;
+  const builtIn = kind === 'pool' ? isBuiltInPool(name) : name === DEFAULT_NAMESPACE;
+  if (builtIn || !exists(state, { kind, name })) return;
+  if (usageOf(state, { kind, name }) === null)
+    draft.emit({ type: kind === 'pool' ? 'PoolDeleted' : 'NamespaceDeleted', name });
+  else if (!state.tombstones.get(sharedKey({ kind, name }))) draft.emit({ type: 'DeletionDeferred', kind, name });
+}
+
+/** What the authority has deleted, and this region still has because it is in use. */
+export function deferredDeletions(state: State): Shared[] {
+  return state.tombstones
+    .all()
+    .filter((tombstone) => exists(state, tombstone))
+    .sort((a, b) => a.index - b.index || (sharedKey(a) < sharedKey(b) ? -1 : 1));
+}
+
+export function finishDeferredDeletions(draft: Draft): void {
+  for (const shared of deferredDeletions(draft.state)) deleteUnlessUsed(draft, shared);
+}
+
+function applyShared(draft: Draft, { pools, namespaces, deleted }: SharedCommit): void {
+  for (const pool of pools) if (!isBuiltInPool(pool.name)) applyPool(draft, pool);
+  for (const namespace of namespaces) draft.emit({ type: 'NamespaceApplied', ...namespace });
+  for (const shared of deleted) deleteUnlessUsed(draft, shared);
+}
+
+export const regionDeciders: Deciders<RegionCommand> = {
+  FollowFeed(draft, { authority: source, after, logId, commits }): Result {
+    const authority = authorityOf(draft.state);
+    if (authority?.region !== source)
+      return refuse('invalid', `this region's writer does not follow region "${source}"`);
+    // Two API instances may each read the feed, and an old page must not undo a newer one.
+    if (authority.followed?.logId !== after?.logId || authority.followed?.index !== after?.index) return DONE;
+    for (const commit of commits) applyShared(draft, commit);
+    const last = commits.at(-1);
+    if (last) draft.emit({ type: 'FeedFollowed', position: { logId, index: last.index } });
+    return DONE;
+  },
+};
