@@ -68,7 +68,11 @@ function randomGroup(random: Random, type: JobSpec['Type'], name: string): objec
     Migrate: service ? migrate : null,
     ReschedulePolicy: type === 'system' ? null : rescheduleBlock(random),
     Disconnect: random.chance(0.25)
-      ? { LostAfter: 20 * SECOND, Replace: random.chance(0.7), Reconcile: reconcile }
+      ? {
+          ...(random.chance(0.85) ? { LostAfter: 20 * SECOND } : { StopOnClientAfter: 10 * SECOND }),
+          Replace: random.chance(0.7),
+          Reconcile: reconcile,
+        }
       : null,
     Tasks: [
       {

@@ -23,7 +23,7 @@ import {
   type Step,
 } from './facts.js';
 
-function keepsToTheBudget({ state, before, after, everything }: Step): void {
+function keepsToTheBudget({ state, commit, before, after, everything }: Step): void {
   if (!before || !available(before) || before.health?.healthy === false || besideTheRest(before)) return;
   const stoppedFor = before.stop ? undefined : after.stop?.reason;
   const marked = after.migration !== before.migration && after.migration?.surge === false;
@@ -35,7 +35,13 @@ function keepsToTheBudget({ state, before, after, everything }: Step): void {
   if (!slots.includes(slotOf(after)) || covered.has(slotOf(after))) return;
   ensure(!surges(wanted), 1, () => `${nameOf(after)} has surge, and went before its replacement was healthy`);
   const limit = (after.migration ? wanted.group.Migrate : wanted.group.Update)?.MaxParallel || Infinity;
-  const missing = slots.filter((slot) => !covered.has(slot)).length;
+  // A node on which a system job has no history has not lost a copy.
+  const known = new Set(
+    groupMates(state.allocations.all(), after)
+      .filter(({ createIndex }) => createIndex < commit.index)
+      .map(slotOf),
+  );
+  const missing = slots.filter((slot) => !covered.has(slot) && (after.jobType !== 'system' || known.has(slot))).length;
   ensure(missing <= limit, 1, () => `taking ${nameOf(after)} left ${missing} unavailable; max_parallel is ${limit}`);
 }
 

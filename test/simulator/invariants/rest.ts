@@ -114,8 +114,12 @@ function checkGroup(state: State, name: GroupName): void {
       () => `${nameOf(alloc)} is surplus`,
     );
     // A system job's copy is left as it is on a node that took no work while the deployment ran.
+    const covered = deployment?.groups.some(({ group }) => group === alloc.group);
     const behind =
-      deployment?.status === 'successful' && alloc.jobType === 'service' && alloc.jobVersion !== wanted.version;
+      covered &&
+      deployment?.status === 'successful' &&
+      alloc.jobType === 'service' &&
+      alloc.jobVersion !== wanted.version;
     ensure(!behind || alloc.reconnected, 4, () => `${nameOf(alloc)} was left behind by a successful deployment`);
   }
 }

@@ -109,8 +109,7 @@ export function allocationShape(alloc: Allocation, { version, status }: Embedded
     Job: versionShape(version, status),
     AllocatedResources: allocatedResources(alloc, group),
     ...legacyResources(alloc, group),
-    // Scores are not kept. The CLI needs the object, and would take a zero to mean that no node was eligible.
-    Metrics: { NodesEvaluated: 1 },
+    Metrics: { NodesEvaluated: alloc.nodesEvaluated },
     AllocModifyIndex: alloc.modifyIndex,
   };
 }

@@ -62,11 +62,20 @@ describe('stopping one allocation', () => {
     });
   });
 
-  test('an unknown allocation, or one of a purged job, is refused', () => {
+  test('an unknown allocation is refused', () => {
     const c = running();
-    c.send(stopJob({ purge: true }));
     expect(c.refusalOf(stopAllocation({ id: 'x' }))).toMatchObject(refused('not-found', 'alloc not found'));
-    expect(c.refusalOf(stopAllocation(c.newest()))).toMatchObject(refused('conflict', 'purged'));
+  });
+
+  test.each([
+    ['its job', false, () => stopJob({ skipShutdownDelay: true })],
+    ['the allocation of a purged job', true, (alloc) => ({ ...stopAllocation(alloc), skipShutdownDelay: true })],
+  ])('a shutdown delay that has begun is cut short by stopping %s again', (_, purge, again) => {
+    const c = running();
+    c.send(stopJob({ purge }));
+    const { evalId } = c.send(again(c.newest()));
+    expect(assignmentOf(c.state, c.newest())).toMatchObject({ desired: 'stop', skipShutdownDelay: true });
+    expect(c.state.evaluations.get(evalId!)?.status).toBe('complete');
   });
 });
 

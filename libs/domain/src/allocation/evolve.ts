@@ -97,8 +97,8 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
   },
 
   AllocationStopped(state, { allocId, reason, skipShutdownDelay }, at): void {
-    update(state, allocId, at, ({ waitsFor }) => ({
-      stop: { reason, skipShutdownDelay, index: at.index },
+    update(state, allocId, at, ({ waitsFor, stop }) => ({
+      stop: { reason, skipShutdownDelay, index: stop?.reason === reason ? stop.index : at.index },
       // Its node never heard of it, so there is no exit to wait for.
       ...(waitsFor.length > 0 && { status: 'complete', description: 'Stopped before it started' }),
     }));

@@ -16,6 +16,11 @@ export function gradeOf(group: Group, alloc: Allocation): Grade {
   return alloc.proven && !rejected ? AVAILABLE : UNPROVEN;
 }
 
+/** Canaries that await promotion are outside the budget, and so is a node that has never had room for a system job. */
+function isBudgeted({ wanted, extra, nodeId, history }: Slot): boolean {
+  return wanted && !extra && (nodeId === null || history.length > 0);
+}
+
 interface Entry {
   copies: Allocation[];
   surging: boolean;
@@ -38,8 +43,7 @@ export class Budget {
     private readonly group: Group,
     slots: readonly Slot[] = slotsOf(group),
   ) {
-    // Canaries that await promotion are outside the budget.
-    for (const slot of slots.filter(({ wanted, extra }) => wanted && !extra)) {
+    for (const slot of slots.filter(isBudgeted)) {
       const copies = reachable(slot);
       const [copy, other] = copies;
       const surging = copy !== undefined && Boolean(other ?? unsettled(slot) ?? copy.migration?.surge);

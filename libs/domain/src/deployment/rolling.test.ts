@@ -290,3 +290,11 @@ describe('a system job', () => {
     expect(c.deployment('logs').status).toBe('successful');
   });
 });
+
+test('a node that has never had room for a system job does not hold up its update elsewhere', () => {
+  const c = new Cluster('a', 'b');
+  c.join('full', { memoryMiB: 50 });
+  c.deploy(system());
+  c.deploy(system({ release: 'two' }));
+  expect([c.versions(), c.blocked()?.unplaced, c.deployment().status]).toEqual([[1, 1], 1, 'running']);
+});

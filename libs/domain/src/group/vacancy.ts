@@ -1,6 +1,6 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import { versionOf } from '../job/lookup.js';
-import { groupOf, needsReplacement, type GroupSpec } from '../jobspec/index.js';
+import { groupOf, needsReplacement, nsToMs, type GroupSpec } from '../jobspec/index.js';
 import { allocationsOf, type Group } from './group.js';
 import { nextRetry, type Retry } from './reschedule.js';
 import { lastIn, type Slot } from './slots.js';
@@ -11,6 +11,8 @@ export interface Vacancy {
   readonly previous: Allocation | undefined;
   /** Set when the previous copy failed, and the reschedule policy says when to try again. */
   readonly retry: Retry | null;
+  /** When it may be filled. */
+  readonly dueAtMs: number;
 }
 
 export function specOf({ state }: Group, alloc: Allocation): GroupSpec | undefined {
@@ -32,6 +34,13 @@ function isFinishedWork(group: Group, alloc: Allocation): boolean {
   return !needsReplacement(versionOf(group.state, alloc).job.spec, group.job, alloc.group);
 }
 
+/** With `stop_on_client_after`, a lost copy's node stops it unasked, and its replacement waits for that. */
+function selfStopsAtMs(group: Group, alloc: Allocation): number {
+  const stopAfter = alloc.status === 'lost' ? specOf(group, alloc)?.Disconnect?.StopOnClientAfter : null;
+  if (!stopAfter || group.state.nodes.get(alloc.nodeId)?.status !== 'down') return 0;
+  return (alloc.endedAtMs ?? 0) + nsToMs(stopAfter);
+}
+
 /** While a deployment is held back, a slot keeps the version that it had, if the group still runs that. */
 function heldBackVersion(group: Group, previous: Allocation | undefined): number {
   const base = group.goal?.baseVersion ?? null;
@@ -47,7 +56,7 @@ export function vacancyOf(group: Group, slot: Slot, canary = false): Vacancy | n
   const last = lastIn(slot);
   const previous = last?.stop?.reason === 'not-needed' ? undefined : last;
   const version = group.phase === 'advancing' || canary ? group.version : heldBackVersion(group, previous);
-  const atOnce = { version, previous, retry: null };
+  const atOnce = { version, previous, retry: null, dueAtMs: previous ? selfStopsAtMs(group, previous) : 0 };
   if (!previous) return atOnce;
   if (isFinishedWork(group, previous)) return null;
 
@@ -55,5 +64,5 @@ export function vacancyOf(group: Group, slot: Slot, canary = false): Vacancy | n
   if (!hasFailed(previous) || previous.jobVersion !== version) return atOnce;
   // Batch work that a drain cut short may not be safe to repeat.
   const retry = previous.stop ? null : nextRetry(specOf(group, previous)?.ReschedulePolicy ?? null, previous);
-  return retry && { ...atOnce, retry };
+  return retry && { ...atOnce, retry, dueAtMs: retry.atMs };
 }

@@ -1,3 +1,4 @@
+import { hurry } from '../allocation/decide.js';
 import { activeDeployment } from '../deployment/steer.js';
 import { groupsOf } from '../group/group.js';
 import { lastIn, slotsOf } from '../group/slots.js';
@@ -56,6 +57,7 @@ export const jobDeciders: Deciders<JobCommand> = {
     const stored = storedVersion(draft.state, key);
     if (!stored) return NOT_FOUND;
     addVersion(draft, { ...stored.job.spec, Stop: true }, purge ? null : stored.submission, 'stop');
+    if (skipShutdownDelay) hurry(draft, draft.state.allocationsByJob.get(key));
     const answer = evaluated(draft, key, { trigger: 'job-deregister', skipShutdownDelay });
     if (purge) draft.emit({ type: 'JobPurged', namespace, jobId });
     return answer;

@@ -1,7 +1,7 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { allocationsOf, groupFor, isOutdated, type Group } from '../group/group.js';
-import { slotKey } from '../group/slots.js';
+import { slotKey, slotsOf } from '../group/slots.js';
 import type { JobSpec } from '../jobspec/index.js';
 import { evaluate } from '../reconcile/job.js';
 import { rehearse, type Draft, type Inputs } from '../state/draft.js';
@@ -72,12 +72,17 @@ function changesTo(
     if (group?.phase === 'advancing' && isLive(alloc) && isOutdated(group, alloc)) waiting += 1;
   }
   const canary = group ? canariesOwed(group, before) : 0;
-  const place = Math.max(0, placed.length + unplaced - canary - counts.destructiveUpdate - counts.migrate);
-  // The budget may be spent for now, but a plan that will replace copies must not read as "no changes".
-  if (waiting > 0 && counts.destructiveUpdate === 0) {
-    counts.destructiveUpdate = 1;
-    counts.ignore -= 1;
-  }
+  const held = new Set(before.map(slotKey));
+  const empty = group
+    ? slotsOf(group).filter(({ key, wanted, extra }) => wanted && !extra && !held.has(key)).length
+    : 0;
+  const starts = Math.max(0, placed.length + unplaced - canary);
+  const place = Math.min(empty, starts);
+  // An update that has to wait, for room or for the budget, must not read as "no changes".
+  const blocked = starts - place - counts.migrate - counts.destructiveUpdate;
+  const delayed = Math.min(waiting, counts.ignore, Math.max(blocked, Number(counts.destructiveUpdate === 0)));
+  counts.destructiveUpdate += delayed;
+  counts.ignore -= delayed;
   return { group: name, ...counts, place, canary };
 }
 

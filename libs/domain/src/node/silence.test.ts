@@ -129,3 +129,14 @@ test('a report that was delayed past the silence does not bring the copy back', 
   c.start(c.copyOn('a'));
   expect(c.copyOn('a').status).toBe('unknown');
 });
+
+test.each([
+  ['that time has passed', (c) => c.wait(1)],
+  ['the node is back', (c) => c.reconnect('a')],
+])('with stop_on_client_after, a lost copy is replaced only once %s', (_, happen) => {
+  const c = cutOff({ LostAfter: 0, StopOnClientAfter: ns(MINUTE) });
+  c.wait(MINUTE - 1);
+  expect([c.live(), c.job().status]).toEqual([[], 'pending']);
+  happen(c);
+  expect(c.live()).toHaveLength(1);
+});

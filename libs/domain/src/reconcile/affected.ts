@@ -27,8 +27,12 @@ export function affectedJobs(state: State, changes: readonly Change[]): Map<stri
   let roomChanged = false;
   let changedNodeId: string | undefined;
   for (const { table, key, before, after } of changes) {
-    if (table === 'nodes') changedNodeId = key;
-    else if (table === 'jobs') mark(key, ROUTINE);
+    if (table === 'nodes') {
+      changedNodeId = key;
+      // A replacement may have been waiting for this node to stop a lost copy.
+      const returned = before?.status === 'down' && after?.status !== 'down';
+      for (const alloc of returned ? state.allocationsByNode.get(key) : []) mark(jobKey(alloc), ROUTINE);
+    } else if (table === 'jobs') mark(key, ROUTINE);
     else if (table === 'deployments' && after) mark(jobKey(after), ROUTINE);
     else if (table === 'evaluations' && after && isUnfinished(after)) mark(jobKey(after), ROUTINE);
     else if (table === 'allocations' && after) {

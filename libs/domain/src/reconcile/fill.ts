@@ -9,20 +9,22 @@ import { versionOf } from '../job/lookup.js';
 import { groupOf } from '../jobspec/index.js';
 import { Placer, type Wish } from '../placement/placer.js';
 import type { Pass } from './pass.js';
-import { holdsCanary, systemCanariesOwed } from './roll.js';
+import { holdsCanary, systemCanariesOwed, type Turns } from './roll.js';
 
 interface Opening extends Vacancy {
   readonly slot: Slot;
   readonly canary: boolean;
   /** The copy that serves until this one takes over. */
   readonly replaces: Allocation | undefined;
+  /** That copy again, if it is to be stopped as this one is placed. */
+  readonly displaces: Allocation | undefined;
 }
 
 /** The slot is empty, or its one copy stays only until a replacement is ready. */
-function needsCopy(group: Group, slot: Slot, surging: ReadonlySet<string>): boolean {
+function needsCopy(group: Group, slot: Slot, turns: Turns): boolean {
   if (!slot.wanted || slot.live.some((alloc) => mayStillRun(group, alloc))) return false;
   const [copy, other] = reachable(slot);
-  return !copy || (!other && (copy.migration !== null || surging.has(slot.key)));
+  return !copy || (!other && (copy.migration !== null || turns.has(slot.key)));
 }
 
 function defer(pass: Pass, group: Group, failed: Allocation, untilMs: number): void {
@@ -48,25 +50,27 @@ function servingFor(slot: Slot, slots: readonly Slot[]): Allocation | undefined 
   return regular && !regular.extra ? reachable(regular)[0] : undefined;
 }
 
-function openingsOf(pass: Pass, group: Group, surging: ReadonlySet<string>): Opening[] {
+function openingsOf(pass: Pass, group: Group, turns: Turns): Opening[] {
   const { draft } = pass;
   const slots = pass.slots(group);
   let canariesOwed = systemCanariesOwed(group, slots);
   const openings: Opening[] = [];
-  for (const slot of slots.filter((each) => needsCopy(group, each, surging))) {
+  for (const slot of slots.filter((each) => needsCopy(group, each, turns))) {
     const canary = slot.extra || (group.phase === 'canary' && (holdsCanary(group, slot) || canariesOwed-- > 0));
     const vacancy = vacancyOf(group, slot, canary);
     if (!vacancy || draft.full) continue;
-    const { previous, retry } = vacancy;
-    if (previous && retry && retry.atMs > draft.nowMs) defer(pass, group, previous, retry.atMs);
-    else openings.push({ ...vacancy, slot, canary, replaces: servingFor(slot, slots) });
+    const { previous, dueAtMs } = vacancy;
+    const replaces = servingFor(slot, slots);
+    const displaces = turns.get(slot.key) === 'stop-first' ? replaces : undefined;
+    if (previous && dueAtMs > draft.nowMs) defer(pass, group, previous, dueAtMs);
+    else openings.push({ ...vacancy, slot, canary, replaces, displaces });
   }
   return openings;
 }
 
 function wishFor(
   group: Group,
-  { slot, previous, replaces }: Opening,
+  { slot, previous, replaces, displaces }: Opening,
   allocId: string,
 ): Wish & { awaited: Allocation[] } {
   const failedOn = previous?.status === 'failed' ? [previous, ...previous.reschedules] : [];
@@ -78,7 +82,8 @@ function wishFor(
     avoidedNodeIds: [...failedOn, ...movedFrom].map(({ nodeId }) => nodeId),
     // A node that is out of reach cannot say when its copy has exited, so only a job that insists waits for that.
     awaited: slot.history.filter(
-      (alloc) => isStopping(alloc) && (alloc.status !== 'unknown' || mayStillRun(group, alloc)),
+      (alloc) =>
+        alloc === displaces || (isStopping(alloc) && (alloc.status !== 'unknown' || mayStillRun(group, alloc))),
     ),
     replaces,
   };
@@ -93,10 +98,11 @@ function attemptsOf(pass: Pass, group: Group, { previous, retry, version }: Open
 
 function place(pass: Pass, group: Group, placer: Placer, opening: Opening): boolean {
   const { draft } = pass;
-  const { slot, previous, version, canary } = opening;
+  const { slot, previous, version, canary, displaces } = opening;
   const wish = wishFor(group, opening, draft.newId());
   const spot = placer.find(wish);
   if (!spot) return false;
+  if (displaces) pass.stop(displaces, 'updating');
   if (previous && previous.stop === null && !isLive(previous)) {
     pass.stop(previous, previous.status === 'failed' ? 'rescheduled' : 'updating');
   }
@@ -142,8 +148,8 @@ function runsNowhere(pass: Pass, group: Group): boolean {
 }
 
 /** Places a copy in each slot that is owed one, and notes why the rest fit nowhere. */
-export function fillSlots(pass: Pass, group: Group, surging: ReadonlySet<string>): void {
-  const openings = openingsOf(pass, group, surging);
+export function fillSlots(pass: Pass, group: Group, turns: Turns): void {
+  const openings = openingsOf(pass, group, turns);
   let failure: PlacementFailure | undefined;
   for (const version of [...new Set(openings.map((opening) => opening.version))].sort((a, b) => a - b)) {
     const placer = placerFor(group, version);

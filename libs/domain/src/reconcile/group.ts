@@ -45,8 +45,8 @@ function updateInPlace(pass: Pass, group: Group): void {
 }
 
 function replaceAndFill(pass: Pass, group: Group): void {
-  const surging = rollOutNewVersion(pass, group);
-  if (!pass.draft.full) fillSlots(pass, group, surging);
+  const turns = rollOutNewVersion(pass, group);
+  if (!pass.draft.full) fillSlots(pass, group, turns);
 }
 
 const steps: readonly ((pass: Pass, group: Group) => void)[] = [

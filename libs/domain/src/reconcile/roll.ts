@@ -32,14 +32,18 @@ function nextToReplace(group: Group, slots: readonly Slot[]): { slot: Slot; allo
     .sort((a, b) => gradeOf(group, a.alloc) - gradeOf(group, b.alloc));
 }
 
+/** The slots whose copy is to be replaced now, and whether it stops first or runs on beside its replacement. */
+export type Turns = ReadonlyMap<Slot['key'], 'stop-first' | 'surge'>;
+
 /**
- * Stops as many outdated copies as the budget allows. Returns the slots that get their replacement first instead.
+ * Gives as many outdated copies their turn as the budget allows. One that still serves is stopped only when its
+ * replacement is placed, so a version that fits nowhere takes nothing down.
  */
-export function rollOutNewVersion(pass: Pass, group: Group): Set<Slot['key']> {
-  const surging = new Set<string>();
+export function rollOutNewVersion(pass: Pass, group: Group): Turns {
+  const turns = new Map<string, 'stop-first' | 'surge'>();
   const slots = pass.slots(group);
   const outdated = nextToReplace(group, slots);
-  if (outdated.length === 0) return surging;
+  if (outdated.length === 0) return turns;
 
   const budget = new Budget(group, slots);
   const maxParallel = group.spec.Update?.MaxParallel || Infinity;
@@ -50,16 +54,17 @@ export function rollOutNewVersion(pass: Pass, group: Group): Set<Slot['key']> {
     const serving = gradeOf(group, alloc) !== DOWN;
     if (serving && group.phase === 'advancing' && unsettled(slot)) {
       // Its replacement ran beside it and failed. It stays while that is retried.
-      surging.add(slot.key);
+      turns.set(slot.key, 'surge');
     } else if (serving && maxSurge > 0) {
       if (!budget.maySurge(alloc, maxSurge)) continue;
       budget.noteSurge(alloc);
-      surging.add(slot.key);
+      turns.set(slot.key, 'surge');
     } else if (budget.mayStop(alloc, maxParallel)) {
       budget.noteStop(alloc);
-      pass.stop(alloc, 'updating');
+      if (serving) turns.set(slot.key, 'stop-first');
+      else pass.stop(alloc, 'updating');
       quota -= 1;
     }
   }
-  return surging;
+  return turns;
 }
