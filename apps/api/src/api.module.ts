@@ -9,6 +9,7 @@ import { DeploymentsController } from './deployments/deployments.controller.js';
 import { DrainsController } from './drains/drains.controller.js';
 import { RebalancesController } from './drains/rebalances.controller.js';
 import { EvaluationsController } from './evaluations/evaluations.controller.js';
+import { FleetController } from './fleet/fleet.controller.js';
 import { JobReadsController } from './jobs/job-reads.controller.js';
 import { JobWritesController } from './jobs/job-writes.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
@@ -22,6 +23,7 @@ import { ServicesController } from './services/services.controller.js';
     DeploymentsController,
     DrainsController,
     EvaluationsController,
+    FleetController,
     JobReadsController,
     JobWritesController,
     NamespacesController,

@@ -15,6 +15,10 @@ export interface ApiOptions {
   /** Zero picks a free one. */
   readonly port: number;
   readonly database: DatabaseLocation;
+  /** By default, the log's own region. */
+  readonly authoritativeRegion?: string;
+  /** The base URL of each other region's API. */
+  readonly peers?: ReadonlyMap<string, string>;
   readonly version: string;
   readonly logger: Logger;
 }

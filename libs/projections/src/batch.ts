@@ -1,6 +1,6 @@
 import type { Applied, State } from '#libs/domain';
 import { registrationChanges } from './services.js';
-import { LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from './tables.js';
+import { isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from './tables.js';
 
 /** The last state of one row within a batch. */
 interface Touched<Name extends Table = Table> {
@@ -46,7 +46,7 @@ export class Gatherer {
 
   add({ commit, changes }: Applied): void {
     this.to = commit.index;
-    for (const change of changes) {
+    for (const change of changes.filter(isStored)) {
       this.note(change);
       if (change.table === 'allocations') for (const service of registrationChanges(change)) this.note(service);
     }

@@ -3,6 +3,7 @@ import {
   deploymentStatus,
   jobKey,
   jobSummary,
+  type Change,
   type DeploymentStatus,
   type JobName,
   type JobSummary,
@@ -11,8 +12,11 @@ import {
 } from '#libs/domain';
 import type { Registration } from './services.js';
 
+/** Only the rules can say what these rows mean, so they are read from the replica and not stored. */
+type Unstored = 'authority' | 'tombstones' | 'fleet' | 'members' | 'providers';
+
 /** What each table stores: the replica's rows, and the services inside its allocations. */
-export interface Bodies extends Rows {
+export interface Bodies extends Omit<Rows, Unstored> {
   services: Registration;
 }
 export type Table = keyof Bodies;
@@ -89,6 +93,10 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
     lookups: (row) => ({ ...byCreation(row.createIndex, row.name, row.id), ...inJob(row), node: row.nodeId }),
   },
 };
+
+export function isStored(change: Change): change is Exclude<Change, { table: Unstored }> {
+  return Object.hasOwn(LAYOUTS, change.table);
+}
 
 export const POSITION_TABLE = 'drover_position';
 export const SQL_TABLES = Object.values(LAYOUTS).map((layout) => layout.sqlName);

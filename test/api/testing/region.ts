@@ -86,6 +86,7 @@ export class Region {
         address: '127.0.0.1',
         hostId: name,
         agentVersion: '1.0.0',
+        memberId: null,
         attributes: { 'driver.raw_exec': '1', 'os.name': 'debian' },
         meta: {},
         drivers: ['raw_exec'],

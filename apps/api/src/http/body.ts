@@ -9,7 +9,7 @@ export const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const MAX_DISCARDED_BYTES = 64 * 1024 * 1024;
 /** Twice what a job may nest, and far less than would overflow the stack of a recursive check. */
 const MAX_BODY_DEPTH = 64;
-const MAX_LISTED_ISSUES = 20;
+export const MAX_LISTED_ISSUES = 20;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 

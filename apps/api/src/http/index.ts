@@ -1,5 +1,5 @@
 export { createApplication } from './application.js';
-export { MAX_BODY_BYTES, parseBody } from './body.js';
+export { MAX_BODY_BYTES, MAX_LISTED_ISSUES, parseBody } from './body.js';
 export { Call, EVERY_NAMESPACE, Incoming } from './call.js';
 export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } from './errors.js';
 export { Query } from './query.js';

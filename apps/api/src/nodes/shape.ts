@@ -32,6 +32,7 @@ export function nodeStub(node: Node): Wire {
     Datacenter: node.datacenter,
     NodeClass: node.nodeClass,
     NodePool: node.pool,
+    MemberID: node.memberId ?? '',
     Version: node.agentVersion,
     Drain: node.drain !== null,
     SchedulingEligibility: node.eligible ? 'eligible' : 'ineligible',

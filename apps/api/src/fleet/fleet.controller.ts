@@ -1,0 +1,45 @@
+import { Controller, Get, Put } from '@nestjs/common';
+import { z } from 'zod';
+import { fleetStatus, parseFleet, planFleet, type Declaration, type State } from '#libs/domain';
+import { Reads, Writes } from '../access/index.js';
+import { badRequest, Call, Incoming, MAX_LISTED_ISSUES } from '../http/index.js';
+import type { Wire } from '../wire/values.js';
+import { fleetPlanShape, fleetShape } from './shape.js';
+
+function declarationIn(call: Call): Declaration {
+  const parsed = parseFleet(call.body(z.unknown()));
+  if (!parsed.ok) throw badRequest(`Invalid fleet spec: ${parsed.errors.slice(0, MAX_LISTED_ISSUES).join('; ')}`);
+  return parsed.declaration;
+}
+
+function describeFleet(state: State): Wire {
+  return fleetShape(fleetStatus(state, Math.max(Date.now(), state.position.timeMs)));
+}
+
+@Controller('v1/fleet')
+export class FleetController {
+  constructor(
+    private readonly reads: Reads,
+    private readonly writes: Writes,
+  ) {}
+
+  @Get()
+  status(@Incoming() call: Call): Promise<string> {
+    return this.reads.live(call, describeFleet);
+  }
+
+  @Put()
+  async apply(@Incoming() call: Call): Promise<string> {
+    const force = call.query.flag('force');
+    await this.writes.send(call, { type: 'ApplyFleet', declaration: declarationIn(call), force });
+    return call.json(describeFleet(this.writes.state));
+  }
+
+  @Put('plan')
+  plan(@Incoming() call: Call): Promise<string> {
+    const declaration = declarationIn(call);
+    return this.writes.inspect(call, (state, inputs) =>
+      call.json(fleetPlanShape(planFleet(state, declaration, inputs))),
+    );
+  }
+}
