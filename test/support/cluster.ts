@@ -10,7 +10,7 @@ import { type NomadOptions, type NomadResult, runNomad } from './nomad.js';
 import type { ClusterOptions, Runner, ServiceName } from './runner.js';
 import { until } from './until.js';
 
-export { until };
+export { freePort, until };
 export type { Agent, ServiceName };
 export type { AllocStub, NodeStub, ServiceCopy } from './api-client.js';
 
@@ -78,6 +78,17 @@ export class Cluster extends ApiClient {
     await this.untilAnswering();
   }
 
+  /** The first half of `crashAndRestart`: an outage that lasts until `resume`. Tasks run on. */
+  halt(): Promise<void> {
+    return this.runner.halt();
+  }
+
+  /** Starts the cluster again, on the same port and data. */
+  async resume(): Promise<void> {
+    await this.runner.start();
+    await this.untilAnswering();
+  }
+
   /** The end of every service's log, to explain a failure. */
   logs(): Promise<string> {
     return this.runner.logs();
@@ -96,16 +107,24 @@ export class Cluster extends ApiClient {
   }
 }
 
-async function runnerFor(stack: Stack, directory: string, nodes: number, flags: readonly string[]): Promise<Runner> {
-  if (stack !== 'compose') return new DevRunner(stack, join(directory, 'dev'), await freePort(), nodes, flags);
+async function runnerFor(
+  stack: Stack,
+  directory: string,
+  nodes: number,
+  { flags = [], port }: ClusterOptions,
+): Promise<Runner> {
+  if (stack !== 'compose')
+    return new DevRunner(stack, join(directory, 'dev'), port ?? (await freePort()), nodes, flags);
   if (!composeProject) throw new Error('The compose stack runs under `npm run test:compose`.');
+  if (port) throw new Error('The compose stack has its own port.');
   return new ComposeRunner(composeProject, nodes, flags);
 }
 
 /** Starts a new cluster and waits until its nodes are ready. On compose, nodes past its two run on this machine. */
-export async function startCluster(stack: Stack, { nodes = 3, flags = [] }: ClusterOptions = {}): Promise<Cluster> {
+export async function startCluster(stack: Stack, options: ClusterOptions = {}): Promise<Cluster> {
+  const { nodes = 3 } = options;
   const directory = await mkdtemp(join(tmpdir(), 'drover-cluster-'));
-  const cluster = new Cluster(stack, directory, await runnerFor(stack, directory, nodes, flags));
+  const cluster = new Cluster(stack, directory, await runnerFor(stack, directory, nodes, options));
   try {
     await cluster.runner.start();
     for (let count = cluster.runner.nodes; count < nodes; count++) await cluster.addAgent();

@@ -54,6 +54,10 @@ export class ComposeRunner implements Runner {
     return this.killAndStart(CONTROL_PLANE);
   }
 
+  async halt(): Promise<void> {
+    await this.compose('kill', ...CONTROL_PLANE);
+  }
+
   logs(): Promise<string> {
     return this.compose('logs', '--tail', '5');
   }

@@ -52,8 +52,12 @@ export class DevRunner implements Runner {
   }
 
   async crashAndRestart(): Promise<void> {
-    await this.process?.signalGroup('SIGKILL');
+    await this.halt();
     await this.start();
+  }
+
+  async halt(): Promise<void> {
+    await this.process?.signalGroup('SIGKILL');
   }
 
   logs(): Promise<string> {

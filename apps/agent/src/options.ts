@@ -8,6 +8,8 @@ export interface AgentOptions {
   readonly nodePool: string;
   readonly datacenter: string;
   readonly nodeClass?: string;
+  /** The member of a managed pool that this machine was made as. */
+  readonly memberId?: string;
   readonly meta?: Readonly<Record<string, string>>;
   /** Unless given, the local address of the connection to the API. */
   readonly advertiseAddress?: string;

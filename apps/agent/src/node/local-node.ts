@@ -39,6 +39,7 @@ export async function loadLocalNode(store: Store, options: AgentOptions): Promis
     nodeClass: options.nodeClass ?? '',
     address,
     hostId,
+    memberId: options.memberId ?? null,
     agentVersion: options.version,
     attributes: {
       ...attributes,

@@ -13,6 +13,7 @@ interface AgentFlags extends ServiceFlags {
   readonly nodePool: string;
   readonly datacenter: string;
   readonly nodeClass?: string;
+  readonly memberId?: string;
   readonly meta?: [string, string][];
   readonly advertise?: string;
   readonly cpu?: number;
@@ -37,6 +38,7 @@ function runAgent(flags: AgentFlags): Promise<void> {
       nodePool: flags.nodePool,
       datacenter: flags.datacenter,
       nodeClass: flags.nodeClass,
+      memberId: flags.memberId,
       meta: Object.fromEntries(flags.meta ?? []),
       advertiseAddress: flags.advertise,
       cpuMhz: flags.cpu,
@@ -61,6 +63,7 @@ export function addAgentCommand(program: Command): void {
     new Flag('--node-pool <pool>', 'the pool to join, which is created if need be', poolName, { fallback: 'default' }),
     new Flag('--datacenter <name>', "the node's datacenter", datacenterName, { fallback: 'dc1' }),
     new Flag('--node-class <class>', "the node's class, for constraints", label),
+    new Flag('--member-id <id>', 'the member of a managed pool that this machine was made as', label),
     new Flag('--meta <key=value>', 'metadata for constraints; repeat it for more', keyValue, { repeatable: true }),
     new Flag('--advertise <address>', "tasks' address; unless given, the one that reaches the API", host),
     new Flag('--cpu <MHz>', 'CPU to offer instead of what is detected', amount),

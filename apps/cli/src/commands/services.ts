@@ -2,41 +2,51 @@ import { hostname } from 'node:os';
 import type { Command } from 'commander';
 import { claimPort } from '../dev/ports.js';
 import { Flag, withFlags } from '../flags/flag.js';
+import { federationOf, regionFlags, type RegionFlags } from '../flags/region.js';
 import { healthPortFlag, portFlag, processFlags, type WriterFlags, writerFlags } from '../flags/shared.js';
 import { brokers, databaseUrl, label } from '../flags/values.js';
 import { version } from '../installation.js';
-import { openLogFor } from '../service/region-log.js';
+import { openLogFor, type LogSource } from '../service/region-log.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
-interface KafkaFlags extends ServiceFlags {
+interface KafkaFlags extends ServiceFlags, RegionFlags {
   readonly kafkaBrokers: string[];
 }
 
 const brokersFlag = new Flag('--kafka-brokers <host:port,...>', 'the Kafka brokers', brokers, { required: true });
 
+const sourceOf = ({ kafkaBrokers, region }: KafkaFlags): LogSource => ({ brokers: kafkaBrokers, region });
+
 function runApi(flags: KafkaFlags & { port: number; databaseUrl: string }): Promise<void> {
+  const federation = federationOf(flags);
   return runService('api', flags, async (lifetime, logger) => {
     const { bind: host, port } = flags;
     await claimPort(host, port, '--port');
-    const log = await openLogFor(lifetime, { brokers: flags.kafkaBrokers }, logger);
+    const log = await openLogFor(lifetime, sourceOf(flags), logger);
     const { startApi } = await import('#apps/api');
-    lifetime.keep(await startApi({ log, host, port, database: { url: flags.databaseUrl }, version, logger }));
+    const database = { url: flags.databaseUrl };
+    lifetime.keep(await startApi({ log, host, port, database, ...federation, version, logger }));
   });
 }
 
 function runReconciler(flags: KafkaFlags & WriterFlags & { instance?: string }): Promise<void> {
   return runService('reconciler', flags, async (lifetime, logger) => {
-    const { instance = hostname(), nodeTimeout: nodeTimeoutMs, collectAfter: collectAfterMs } = flags;
-    const source = { brokers: flags.kafkaBrokers, snapshotEveryCommits: flags.snapshotEvery };
+    const {
+      instance = hostname(),
+      authoritativeRegion,
+      nodeTimeout: nodeTimeoutMs,
+      collectAfter: collectAfterMs,
+    } = flags;
+    const source = { ...sourceOf(flags), snapshotEveryCommits: flags.snapshotEvery };
     const log = await openLogFor(lifetime, source, logger);
     const { startReconciler } = await import('#apps/reconciler');
-    lifetime.keep(await startReconciler({ log, instance, nodeTimeoutMs, collectAfterMs, logger }));
+    lifetime.keep(await startReconciler({ log, instance, authoritativeRegion, nodeTimeoutMs, collectAfterMs, logger }));
   });
 }
 
 function runDrainer(flags: KafkaFlags): Promise<void> {
   return runService('drainer', flags, async (lifetime, logger) => {
-    const log = await openLogFor(lifetime, { brokers: flags.kafkaBrokers }, logger);
+    const log = await openLogFor(lifetime, sourceOf(flags), logger);
     const { startDrainer } = await import('#apps/drainer');
     lifetime.keep(await startDrainer({ log, logger }));
   });
@@ -47,12 +57,14 @@ export function addServiceCommands(program: Command): void {
     brokersFlag,
     new Flag('--database-url <url>', 'the Postgres database', databaseUrl, { required: true, secret: true }),
     portFlag,
+    ...regionFlags,
     ...processFlags,
   ]).action(runApi);
 
   withFlags(program.command('reconciler').description("run the region's writer, or a standby"), [
     brokersFlag,
     new Flag('--instance <name>', 'a name that no other reconciler has; the host name unless given', label),
+    ...regionFlags,
     ...writerFlags,
     healthPortFlag,
     ...processFlags,
@@ -60,6 +72,7 @@ export function addServiceCommands(program: Command): void {
 
   withFlags(program.command('drainer').description('pace drains'), [
     brokersFlag,
+    ...regionFlags,
     healthPortFlag,
     ...processFlags,
   ]).action(runDrainer);

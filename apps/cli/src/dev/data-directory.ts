@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DEFAULT_REGION } from '../flags/region.js';
 import { messageOf } from '../service/lifetime.js';
 
 export type Stack = 'embedded' | 'kafka';
@@ -42,5 +43,17 @@ export class DataDirectory {
     const [other, remedy] = stack === 'kafka' ? (['embedded', 'Leave out'] as const) : (['kafka', 'Add'] as const);
     if (!existsSync(this.history(other))) return;
     throw new Error(`${this.path} holds the ${other} stack. ${remedy} --kafka, or choose another --data-dir.`);
+  }
+
+  /** Binds the directory to a region once it has a history. One that names none is from before there were regions. */
+  claimFor(stack: Stack, region: string): void {
+    const file = join(this.path, 'region');
+    if (!existsSync(this.history(stack))) {
+      writeFileSync(`${file}.new`, `${region}\n`, { flush: true });
+      return renameSync(`${file}.new`, file);
+    }
+    const held = existsSync(file) ? readFileSync(file, 'utf8').trim() : DEFAULT_REGION;
+    if (held === region) return;
+    throw new Error(`${this.path} holds the region "${held}". Give --region ${held}, or choose another --data-dir.`);
   }
 }

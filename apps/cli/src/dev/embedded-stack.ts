@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import pino, { type Logger } from 'pino';
+import { federationOf } from '../flags/region.js';
 import { version } from '../installation.js';
 import { openLogFor } from '../service/region-log.js';
 import { openLog } from './child.js';
@@ -8,20 +9,28 @@ import type { Dev } from './context.js';
 import { startLocalNodes } from './local-nodes.js';
 
 async function startServices({ flags, lifetime, directory }: Dev, logger: Logger): Promise<void> {
-  const source = { directory: directory.history('embedded'), snapshotEveryCommits: flags.snapshotEvery };
+  const { authoritativeRegion, peers } = federationOf(flags);
+  const source = {
+    directory: directory.history('embedded'),
+    region: flags.region,
+    snapshotEveryCommits: flags.snapshotEvery,
+  };
   const log = await openLogFor(lifetime, source, logger.child({ name: 'log' }));
   const shared = (name: string): { log: typeof log; logger: Logger } => ({ log, logger: logger.child({ name }) });
 
   const { startReconciler } = await import('#apps/reconciler');
   const timing = { nodeTimeoutMs: flags.nodeTimeout, collectAfterMs: flags.collectAfter };
-  lifetime.keep(await startReconciler({ ...shared('reconciler'), instance: hostname(), ...timing }));
+  lifetime.keep(
+    await startReconciler({ ...shared('reconciler'), instance: hostname(), authoritativeRegion, ...timing }),
+  );
 
   const { startDrainer } = await import('#apps/drainer');
   lifetime.keep(await startDrainer(shared('drainer')));
 
   const { startApi } = await import('#apps/api');
   const database = { directory: directory.database('embedded') };
-  lifetime.keep(await startApi({ ...shared('api'), host: flags.bind, port: flags.port, database, version }));
+  const listening = { host: flags.bind, port: flags.port };
+  lifetime.keep(await startApi({ ...shared('api'), ...listening, database, authoritativeRegion, peers, version }));
 }
 
 /** Starts the three services in this process, on the file log and PGlite, and the local nodes. */

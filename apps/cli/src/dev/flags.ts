@@ -1,6 +1,7 @@
+import type { RegionFlags } from '../flags/region.js';
 import type { ProcessFlags, WriterFlags } from '../flags/shared.js';
 
-export interface DevFlags extends ProcessFlags, WriterFlags {
+export interface DevFlags extends ProcessFlags, RegionFlags, WriterFlags {
   readonly dataDir: string;
   readonly port: number;
   readonly nodes: number;

@@ -52,12 +52,13 @@ async function startPostgres(dev: Dev, bin: string, port: number): Promise<strin
 }
 
 async function startServices(dev: Dev, brokers: string[], databaseUrl: string): Promise<void> {
-  const { bind, port, nodeTimeout, collectAfter, snapshotEvery } = dev.flags;
+  const { bind, port, nodeTimeout, collectAfter, snapshotEvery, region, authoritativeRegion, peer } = dev.flags;
+  const shared = { 'kafka-brokers': brokers.join(), region, 'authoritative-region': authoritativeRegion };
   const start = (name: string, flags = {}, variables = {}): Promise<void> =>
-    startDroverChild(dev, { name, command: name, flags: { 'kafka-brokers': brokers.join(), ...flags }, variables });
+    startDroverChild(dev, { name, command: name, flags: { ...shared, ...flags }, variables });
   await Promise.all([
     // Not a flag: anyone can read a command line.
-    start('api', { bind, port }, { DROVER_DATABASE_URL: databaseUrl }),
+    start('api', { bind, port, peer: peer?.map((pair) => pair.join('=')) }, { DROVER_DATABASE_URL: databaseUrl }),
     start('reconciler', {
       'node-timeout': `${nodeTimeout}ms`,
       'collect-after': `${collectAfter}ms`,

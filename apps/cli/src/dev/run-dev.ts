@@ -83,7 +83,11 @@ export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void>
   const directory = new DataDirectory(flags.dataDir);
   const unlock = await lockDirectory(directory.path);
   try {
-    if (!flags.stopLeftovers) directory.refuseUnlessFor(flags.kafka ? 'kafka' : 'embedded');
+    if (!flags.stopLeftovers) {
+      const stack = flags.kafka ? 'kafka' : 'embedded';
+      directory.refuseUnlessFor(stack);
+      directory.claimFor(stack, flags.region);
+    }
     const record = new DevRecord(directory.path, say);
     const supervisor = new Supervisor({ lifetime, say, onPid: (name, pid) => record.setProcess(name, pid) });
     const dev: Dev = { flags, lifetime, directory, record, supervisor, say };

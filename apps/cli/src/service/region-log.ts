@@ -2,19 +2,20 @@ import type { Logger } from 'pino';
 import type { RegionLog } from '#libs/log';
 import type { Lifetime } from './lifetime.js';
 
-const REGION = 'global';
-
-export type LogSource = ({ brokers: string[] } | { directory: string }) & { snapshotEveryCommits?: number };
+export type LogSource = ({ brokers: string[] } | { directory: string }) & {
+  region: string;
+  snapshotEveryCommits?: number;
+};
 
 /** Opens the region's log, on Kafka or in a directory, for as long as `lifetime` lasts. */
 export async function openLogFor(lifetime: Lifetime, source: LogSource, logger: Logger): Promise<RegionLog> {
   const { openFileTopics, openKafkaTopics, openRegionLog } = await import('#libs/log');
   const topics =
     'brokers' in source
-      ? await openKafkaTopics({ brokers: source.brokers, region: REGION, logger })
+      ? await openKafkaTopics({ brokers: source.brokers, region: source.region, logger })
       : await openFileTopics(source.directory);
   const log = await openRegionLog(topics, {
-    region: REGION,
+    region: source.region,
     logger,
     snapshotEveryCommits: source.snapshotEveryCommits,
   });
