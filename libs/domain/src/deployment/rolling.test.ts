@@ -294,7 +294,7 @@ describe('a system job', () => {
 test('a node that has never had room for a system job does not hold up its update elsewhere', () => {
   const c = new Cluster('a', 'b');
   c.join('full', { memoryMiB: 50 });
-  c.deploy(system());
-  c.deploy(system({ release: 'two' }));
+  c.deploy(system({ id: 'web' }));
+  c.deploy(system({ id: 'web', release: 'two' }));
   expect([c.versions(), c.blocked()?.unplaced, c.deployment().status]).toEqual([[1, 1], 1, 'running']);
 });
