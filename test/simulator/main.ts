@@ -10,10 +10,16 @@ function whole(text: string): number {
   return Number(text);
 }
 
-function printCommit({ index, time, epoch, actor, cause, result, events }: Commit): void {
+function printCommit({ index, time, epoch, actor, cause, result, events }: Commit, region: string): void {
   const when = new Date(time).toISOString().slice(14, 23);
-  console.log(`#${index} ${when} epoch ${epoch} ${actor} ${cause}${result.ok ? '' : ` refused: ${result.message}`}`);
+  console.log(
+    `${region} #${index} ${when} epoch ${epoch} ${actor} ${cause}${result.ok ? '' : ` refused: ${result.message}`}`,
+  );
   for (const { type, ...fields } of events) console.log(`    ${type} ${JSON.stringify(fields)}`);
+}
+
+function commitsOf({ regions }: World): number {
+  return regions.reduce((sum, { checker }) => sum + checker.state.position.index, 0);
 }
 
 /** Returns whether every run kept every invariant. */
@@ -25,12 +31,13 @@ function simulate(first: number, count: number, trace: boolean): boolean {
     try {
       world.run();
     } catch (error) {
-      console.log(`Seed ${seed} failed at commit ${world.checker.state.position.index}: ${String(error)}`);
+      console.log(`Seed ${seed} failed at commit ${commitsOf(world)}: ${String(error)}`);
       console.log(`Replay it with: npm run simulate -- --seed ${seed}`);
       return false;
     }
-    commits += world.checker.state.position.index;
-    for (const name of world.checker.met) met.set(name, (met.get(name) ?? 0) + 1);
+    commits += commitsOf(world);
+    for (const name of new Set(world.regions.flatMap(({ checker }) => [...checker.met])))
+      met.set(name, (met.get(name) ?? 0) + 1);
     if ((seed - first + 1) % PROGRESS_EVERY === 0) console.log(`Seeds ${first} to ${seed} are clean.`);
   }
   console.log(`${count} seeds from ${first} are clean, in ${commits} commits. Runs in which`);
@@ -39,7 +46,9 @@ function simulate(first: number, count: number, trace: boolean): boolean {
 }
 
 new Command('simulate')
-  .description('Runs the real writer and drainer against simulated nodes and faults, and checks every step.')
+  .description(
+    'Runs the real writer, drainer and provisioner against simulated nodes and faults, and checks every step.',
+  )
   .argument('[count]', 'how many seeds to run', whole, 1000)
   .option('--count <count>', 'the same as the argument', whole)
   .option('--from <seed>', 'the first seed', whole, 1)

@@ -3,6 +3,7 @@ import {
   isActive,
   isLive,
   JOB_VERSION,
+  planFleet,
   planJob,
   previewDrain,
   previewRebalance,
@@ -208,6 +209,7 @@ export function nextCommand(state: State, random: Random): Command | undefined {
 /** Previews run on a live replica, so one that failed to undo itself would make that replica differ from the log. */
 export function preview(state: State, command: Command, inputs: Inputs): void {
   if (command.type === 'RegisterJob') planJob(state, command.job.spec, inputs);
+  else if (command.type === 'ApplyFleet') planFleet(state, command.declaration, inputs);
   else if (command.type === 'StartRebalance') previewRebalance(state, command.pool, inputs);
   else if (command.type === 'SetDrain' || command.type === 'StartDrainOperation') previewDrain(state, command, inputs);
 }

@@ -1,7 +1,10 @@
 import type { Applied, Command, Result } from '#libs/domain';
 import { Pacer } from '../../apps/drainer/src/pacer.js';
+import { Steward } from '../../apps/provisioner/src/steward.js';
+import type { Settings } from '../../apps/reconciler/src/host.js';
 import { Member } from '../../apps/reconciler/src/member.js';
 import { Process } from './clock.js';
+import type { Cloud } from './cloud.js';
 import { NODE_TIMEOUT_MS, type Surroundings } from './surroundings.js';
 import type { Replica, Topics } from './topics.js';
 
@@ -69,11 +72,11 @@ export class Reconciler extends Service {
   readonly member: Member;
   private continuing = false;
 
-  constructor(world: Surroundings, topics: Topics, instance: string, collectAfterMs: number) {
+  constructor(world: Surroundings, topics: Topics, settings: Omit<Settings, 'nodeTimeoutMs'>) {
     super(world, topics);
     this.member = new Member(
       this.replica.state,
-      { instance, nodeTimeoutMs: NODE_TIMEOUT_MS, collectAfterMs },
+      { ...settings, nodeTimeoutMs: NODE_TIMEOUT_MS },
       {
         wallMs: () => this.wallMs(),
         steadyMs: () => world.clock.nowMs,
@@ -136,5 +139,26 @@ export class Drainer extends Service {
   private run(): void {
     const steps = this.pacer.takeProposal({ nowMs: this.wallMs(), newId: () => this.world.random.id() });
     if (steps) this.send({ type: 'TakeDrainSteps', steps }, 'drainer', () => this.pacer.answered(this.wallMs()));
+  }
+}
+
+export class Provisioner extends Service {
+  private readonly steward: Steward;
+
+  constructor(world: Surroundings, topics: Topics, cloud: Cloud) {
+    super(world, topics);
+    const port = cloud.portFor(this.process);
+    this.steward = new Steward(this.replica.state, {
+      nowMs: () => this.wallMs(),
+      newId: () => world.random.id(),
+      send: (command, done) => this.send(command, 'provisioner', done),
+      provider: (name) => (name === 'command' ? port : undefined),
+    });
+    this.process.every(TICK_MS, () => this.steward.step());
+  }
+
+  protected override onCommits(batch: readonly Applied[]): void {
+    if (batch.some(({ changes }) => changes.some(({ table }) => table === 'members' || table === 'fleet')))
+      this.steward.step();
   }
 }

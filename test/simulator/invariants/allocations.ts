@@ -160,7 +160,8 @@ function systemJobsLeaveLast({ before, after, everything }: Step): void {
 function forcedOnlyWhenDue({ state, commit, before, after }: Step): void {
   if (!after.migration?.forced || before?.migration?.forced) return;
   const forceAtMs = state.nodes.get(after.nodeId)?.drain?.forceAtMs ?? Infinity;
-  ensure(forceAtMs <= commit.time, 7, () => `${nameOf(after)} was forced before the drain's deadline`);
+  const givenUp = state.fleet.all().some((fleet) => fleet.givenUp.includes(`${after.namespace}/${after.jobId}`));
+  ensure(forceAtMs <= commit.time || givenUp, 7, () => `${nameOf(after)} was forced before the drain's deadline`);
 }
 
 function retriesByThePolicy({ state, commit, before, after, everything }: Step): void {

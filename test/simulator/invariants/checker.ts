@@ -1,15 +1,17 @@
 import { follow, State, type Allocation, type Commit, type Current, type LogRecord } from '#libs/domain';
 import type { Clock } from '../clock.js';
+import type { Cloud } from '../cloud.js';
 import type { Machine } from '../machine.js';
 import { ensure } from '../surroundings.js';
 import { ALLOCATION_INVARIANTS } from './allocations.js';
 import { checkChange } from './commits.js';
-import { OVERLAPS } from './overlaps.js';
+import { checkDestroyed, checkFleet, checkFleetAtRest, checkPools } from './fleet.js';
+import { EVENT_SITUATIONS, OVERLAPS } from './overlaps.js';
 import { checkRest } from './rest.js';
 import { Views } from './views.js';
 
 const FENCED = 'a commit was fenced or repeated';
-export const SITUATIONS = [...Object.keys(OVERLAPS), FENCED];
+export const SITUATIONS = [...Object.keys(OVERLAPS), ...Object.values(EVENT_SITUATIONS), FENCED];
 
 /** Reads the log from its start as it is written, and checks every step. */
 export class Checker {
@@ -23,8 +25,11 @@ export class Checker {
   constructor(
     private readonly clock: Clock,
     private readonly machines: readonly Machine[],
+    private readonly cloud: Cloud,
     private readonly onCommit?: (commit: Commit) => void,
-  ) {}
+  ) {
+    cloud.onDestroy = (memberId) => checkDestroyed(this.state, memberId);
+  }
 
   check(record: Current<LogRecord>): void {
     const { state, everything, machines } = this;
@@ -47,12 +52,19 @@ export class Checker {
         if (!this.met.has(name) && occurs(step)) this.met.add(name);
     }
     const context = { state, commit, everything, machines };
+    checkPools(context, changes);
+    if (state.fleet.size > 0) checkFleet(context, changes, this.cloud);
+    for (const { type } of commit.events) {
+      const situation = EVENT_SITUATIONS[type];
+      if (situation) this.met.add(situation);
+    }
     for (const change of changes) checkChange(context, change);
     this.views.check(context, changes);
   }
 
   checkAtRest(replicas: readonly State[]): void {
     checkRest(this.state, replicas, this.machines, this.clock.nowMs);
+    checkFleetAtRest(this.state, this.cloud, this.clock.nowMs);
   }
 
   private checkOnceOnly({ commandId, result }: Commit): void {

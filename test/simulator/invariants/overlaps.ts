@@ -1,3 +1,4 @@
+import type { DomainEvent } from '#libs/domain';
 import type { Step } from './facts.js';
 
 /** Situations in which two things meet. A run that never reaches one proves nothing about it. */
@@ -14,6 +15,10 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
   'a rebalance moved a copy': ({ before, after }) => !before?.migration && after.migration?.cause === 'rebalance',
   'a replacement waited for an exit': ({ before, after }) => !before && after.waitsFor.length > 0,
   'a replacement took over the room of the copy before it': ({ before, after }) => !before && after.inherits !== null,
+  'a decommission moved a copy': ({ state, before, after }) =>
+    !before?.migration &&
+    after.migration !== null &&
+    state.members.get(state.nodes.get(after.nodeId)?.memberId ?? null)?.phase === 'draining',
   'a canary was promoted': ({ before, after }) => Boolean(before?.canary && !after.canary),
   'a copy was replaced at an older version': ({ state, before, after }) =>
     !before && after.jobVersion !== state.jobs.get(`${after.namespace}/${after.jobId}`)?.version,
@@ -27,4 +32,14 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
       .some((other) => other.jobCreateIndex !== after.jobCreateIndex && other.status === 'running'),
   'a new writer moved a copy': ({ commit, before, after }) =>
     commit.epoch > 1 && !before?.migration && after.migration !== null,
+};
+
+/** Situations that one event shows. */
+export const EVENT_SITUATIONS: Readonly<Partial<Record<DomainEvent['type'], string>>> = {
+  NodeAwaitsPool: 'a node waited for its pool to replicate',
+  DeletionDeferred: 'a deletion reached a region that had begun to use the thing',
+  MemberAbandoned: 'a member never registered',
+  MemberRecalled: 'a pool came back while a member drained',
+  MemberReappeared: 'a released member turned up late',
+  ManagedPoolRetired: 'a managed pool retired',
 };
