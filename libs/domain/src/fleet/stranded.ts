@@ -2,7 +2,7 @@ import { isLive } from '../allocation/model.js';
 import { slotKey } from '../group/slots.js';
 import { priorityOf } from '../job/lookup.js';
 import { jobKey } from '../job/model.js';
-import type { Node } from '../node/model.js';
+import { nodeProfileSchema, type Node } from '../node/model.js';
 import { unendedOn } from '../node/silence.js';
 import { evaluate } from '../reconcile/job.js';
 import type { Draft } from '../state/draft.js';
@@ -44,7 +44,7 @@ function addMissingNodes(draft: Draft, roster: Roster): void {
       type: 'NodeRegistered',
       nodeId,
       secretHash: nodeId,
-      profile: { ...model, ...labels, ...own },
+      profile: { ...nodeProfileSchema.parse(model), ...labels, ...own },
       createdPool: false,
     });
     draft.emit({ type: 'NodeStatusChanged', nodeId, status: 'ready' });

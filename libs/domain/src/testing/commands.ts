@@ -23,6 +23,7 @@ export function registerNode(nodeId: string, options: NodeOptions = {}): Command
     address: '127.0.0.1',
     hostId: nodeId,
     agentVersion: '1.0.0',
+    memberId: null,
     attributes: {},
     meta: {},
     drivers: ['raw_exec'],
