@@ -15,7 +15,17 @@ import { JobWritesController } from './jobs/job-writes.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
 import { NodesController } from './nodes/nodes.controller.js';
 import { PoolsController } from './pools/pools.controller.js';
+import { Federation, ReplicationController, SharedWrites } from './regions/index.js';
 import { ServicesController } from './services/services.controller.js';
+
+interface Parts {
+  readonly reads: Reads;
+  readonly writes: Writes;
+  readonly sharedWrites: SharedWrites;
+  readonly federation: Federation;
+  readonly server: Server;
+  readonly agents: DynamicModule;
+}
 
 @Module({
   controllers: [
@@ -30,6 +40,7 @@ import { ServicesController } from './services/services.controller.js';
     NodesController,
     PoolsController,
     RebalancesController,
+    ReplicationController,
     SearchController,
     ServicesController,
     StatusController,
@@ -37,13 +48,15 @@ import { ServicesController } from './services/services.controller.js';
   ],
 })
 export class ApiModule {
-  static register(parts: { reads: Reads; writes: Writes; server: Server; agents: DynamicModule }): DynamicModule {
+  static register(parts: Parts): DynamicModule {
     return {
       module: ApiModule,
       imports: [parts.agents],
       providers: [
         { provide: Reads, useValue: parts.reads },
         { provide: Writes, useValue: parts.writes },
+        { provide: SharedWrites, useValue: parts.sharedWrites },
+        { provide: Federation, useValue: parts.federation },
         { provide: Server, useValue: parts.server },
       ],
     };

@@ -8,6 +8,7 @@ import { AgentsModule } from './agents/index.js';
 import { ApiModule } from './api.module.js';
 import { Server } from './cluster/server.js';
 import { createApplication } from './http/index.js';
+import { Federation, forwardIfForeign, Peers, SharedWrites } from './regions/index.js';
 
 export interface ApiOptions {
   readonly log: RegionLog;
@@ -34,14 +35,18 @@ export interface RunningApi {
 /** Resolves once it listens. Agents and writes are served from then on, and reads once the database is ready. */
 export async function startApi(options: ApiOptions): Promise<RunningApi> {
   const { log, host, port, version, logger } = options;
+  const peers = new Peers(log.region, options.authoritativeRegion ?? log.region, options.peers ?? new Map());
   const database = new Database(options.database, logger);
   const projection = new Projection({ log, database, logger });
   const reads = new Reads(log, projection);
+  const writes = new Writes(log);
+  const federation = new Federation(log, peers, logger);
   let application: NestFastifyApplication | undefined;
 
   let stopped: Promise<void> | undefined;
   const stopAll = async (): Promise<void> => {
     reads.stop();
+    federation.stop();
     try {
       await application?.close();
     } finally {
@@ -53,16 +58,22 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
   try {
     const module = ApiModule.register({
       reads,
-      writes: new Writes(log),
-      server: new Server(log, projection, version),
+      writes,
+      federation,
+      sharedWrites: new SharedWrites(writes, peers, federation.follower),
+      server: new Server(log, projection, federation, version),
       agents: AgentsModule.register({ log, logger }),
     });
-    application = await createApplication(module, { region: log.region, logger });
+    application = await createApplication(module, {
+      divert: (request, reply) => forwardIfForeign(peers, request, reply),
+      logger,
+    });
     await application.listen(port, host);
   } catch (error) {
     await stop();
     throw error;
   }
+  federation.start();
   const address = application.getHttpServer().address() as AddressInfo;
   logger.info({ host, port: address.port }, 'The API is listening');
   return { port: address.port, failed: Promise.race([projection.failed, log.failed]), stop };

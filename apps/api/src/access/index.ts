@@ -1,3 +1,3 @@
 export { compileFilter, cutPage, each, Page, readPage, type Listed, type Present } from './page.js';
-export { Reads } from './reads.js';
+export { longestWaitMs, Reads } from './reads.js';
 export { Writes, type Written } from './writes.js';

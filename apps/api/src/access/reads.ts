@@ -1,7 +1,7 @@
 import type { State } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import { Watches, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
-import { HttpError, type Call } from '../http/index.js';
+import { HttpError, type Call, type Query } from '../http/index.js';
 import { Page } from './page.js';
 
 /** Nomad's default and limit for a blocking query. */
@@ -10,6 +10,15 @@ const MAX_WAIT_MS = 5 * 60_000;
 const MAX_WAIT_JITTER = 1 / 16;
 
 const ANY_COMMIT: ReadonlySet<string> = new Set(['commit']);
+
+function waitMsOf(query: Query): number {
+  return Math.min(query.durationMs('wait') || MAX_WAIT_MS, MAX_WAIT_MS);
+}
+
+/** How long a read with this query may be held. */
+export function longestWaitMs(query: Query): number {
+  return query.whole('index') ? waitMsOf(query) * (1 + MAX_WAIT_JITTER) : 0;
+}
 
 /** A missing object is an answer like another: it has an index, and can be waited on. */
 type Rendered = { json: string; nextToken: string | null } | HttpError;
@@ -73,8 +82,7 @@ export class Reads {
     read: () => Promise<Reading<Rendered>>,
   ): Promise<string> {
     const after = call.query.whole('index') ?? 0;
-    const waitMs = Math.min(call.query.durationMs('wait') || MAX_WAIT_MS, MAX_WAIT_MS);
-    const deadlineMs = performance.now() + waitMs * (1 + Math.random() * MAX_WAIT_JITTER);
+    const deadlineMs = performance.now() + waitMsOf(call.query) * (1 + Math.random() * MAX_WAIT_JITTER);
     const abandoned = after > 0 ? call.abandoned() : null;
     if (!call.query.flag('stale')) await this.log.caughtUp();
 

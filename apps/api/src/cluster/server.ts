@@ -1,17 +1,23 @@
 import type { RegionLog } from '#libs/log';
 import type { Projection } from '#libs/projections';
 import { HttpError } from '../http/index.js';
+import type { Federation, Peers } from '../regions/index.js';
 
 /** What this API instance knows of itself. */
 export class Server {
   constructor(
     private readonly log: RegionLog,
     private readonly projection: Projection,
+    private readonly federation: Federation,
     readonly version: string,
   ) {}
 
   get region(): string {
     return this.log.region;
+  }
+
+  get peers(): Peers {
+    return this.federation.peers;
   }
 
   /** Throws a 503 that says why, unless a user's writes and reads would both work. */
@@ -29,6 +35,7 @@ export class Server {
   stats(): Record<string, Record<string, string>> {
     const { logId, epoch, writer, index } = this.log.state.position;
     const { backlogRows, blockedReads } = this.projection.load;
+    const { standing } = this.federation;
     return {
       drover: { region: this.region, version: this.version },
       log: { id: logId ?? '', index: String(index), epoch: String(epoch), writer: writer?.instance ?? '' },
@@ -36,6 +43,14 @@ export class Server {
         status: this.projection.problem ?? 'ready',
         backlog_rows: String(backlogRows),
         blocked_reads: String(blockedReads),
+      },
+      replication: {
+        authoritative_region: this.peers.authority,
+        index: String(standing.index),
+        authority_index: String(standing.authorityIndex),
+        caught_up: String(standing.caughtUp),
+        lag_ms: String(standing.lagMs),
+        error: standing.error,
       },
       runtime: { node: process.version, arch: process.arch, 'kernel.name': process.platform },
     };

@@ -3,6 +3,7 @@ import { Controller, Get } from '@nestjs/common';
 import { Reads } from '../access/index.js';
 import { Call, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
+import { memberShape, peerMember } from './members.js';
 import { Server } from './server.js';
 
 function addressOf({ serverAddress: { host, port } }: Call): string {
@@ -30,7 +31,7 @@ export class StatusController {
 
   @Get('regions')
   regions(): string[] {
-    return [this.server.region];
+    return this.server.peers.regions;
   }
 
   @Get('agent/health')
@@ -40,8 +41,15 @@ export class StatusController {
   }
 
   @Get('agent/members')
-  members(@Incoming() call: Call): Wire {
-    return { ServerName: hostname(), ServerRegion: this.server.region, ServerDC: '', Members: [this.member(call)] };
+  async members(@Incoming() call: Call): Promise<Wire> {
+    const { peers } = this.server;
+    const others = await Promise.all(peers.names.map((region) => peerMember(peers, region)));
+    return {
+      ServerName: hostname(),
+      ServerRegion: this.server.region,
+      ServerDC: '',
+      Members: [this.member(call), ...others],
+    };
   }
 
   @Get('agent/self')
@@ -75,12 +83,6 @@ export class StatusController {
 
   private member({ serverAddress: { host, port } }: Call): Wire {
     const { region, version } = this.server;
-    return {
-      Name: `${hostname()}.${region}`,
-      Addr: host,
-      Port: port,
-      Status: 'alive',
-      Tags: { role: 'nomad', region, dc: '', build: version, raft_vsn: '', port: String(port) },
-    };
+    return memberShape({ name: `${hostname()}.${region}`, region, host, port, version }, 'alive');
   }
 }

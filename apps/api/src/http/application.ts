@@ -9,7 +9,6 @@ import { readJson } from './body.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest } from './errors.js';
 import { Query } from './query.js';
-import { checkRegion } from './region.js';
 
 /** Node's limit for a request's head, so that the router never takes a long name for an unknown route. */
 const MAX_PATH_PARAMETER_LENGTH = 16 * 1024;
@@ -24,26 +23,30 @@ class PutOrPostAdapter extends FastifyAdapter {
   }
 }
 
-function applyWireRules(fastify: FastifyInstance, region: string): void {
+function applyWireRules(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw));
   fastify.addHook('onRequest', async (request) => {
     // Fastify would refuse a malformed one.
     delete request.raw.headers['content-type'];
-    const query = new Query(request.url);
-    checkRegion(query.text('region'), region);
     // Checked here, so that a write is not refused for it after the fact.
-    query.flag('pretty');
+    new Query(request.url).flag('pretty');
     if (!request.is404 && Object.values(request.params ?? {}).includes('')) {
       throw badRequest('The path lacks a name or an ID');
     }
   });
 }
 
+interface ApplicationOptions {
+  /** Sees each request once its body is read, and may answer it in place of its handler. */
+  readonly divert: (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
+  readonly logger: Logger;
+}
+
 /** A Nest application that follows Nomad's wire rules. Controllers spell their whole path, `v1/...`. */
 export async function createApplication(
   module: DynamicModule,
-  { region, logger }: { region: string; logger: Logger },
+  { divert, logger }: ApplicationOptions,
 ): Promise<NestFastifyApplication> {
   const adapter = new PutOrPostAdapter({
     forceCloseConnections: true,
@@ -52,7 +55,9 @@ export async function createApplication(
     frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) =>
       sendError(reply, badRequest(error.message)),
   });
-  applyWireRules(adapter.getInstance<FastifyInstance>(), region);
+  const fastify = adapter.getInstance<FastifyInstance>();
+  applyWireRules(fastify);
+  fastify.addHook('preHandler', divert);
   const application = await NestFactory.create<NestFastifyApplication>(module, adapter, {
     bodyParser: false,
     abortOnError: false,

@@ -13,9 +13,17 @@ export const MAX_LISTED_ISSUES = 20;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
+const bytesRead = new WeakMap<Readable, Buffer>();
+
+/** The body that `readJson` has read, as it was sent. */
+export function bytesOf(stream: Readable): Buffer | undefined {
+  return bytesRead.get(stream);
+}
+
 /** Reads a body as JSON, whatever its Content-Type says. An empty body is undefined. */
 export async function readJson(stream: Readable): Promise<unknown> {
   const bytes = await readBytes(stream);
+  bytesRead.set(stream, bytes);
   let value: unknown;
   try {
     const text = utf8.decode(bytes);

@@ -1,9 +1,11 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { DEFAULT_NAMESPACE } from '#libs/domain';
-import { parseBody } from './body.js';
+import { bytesOf, parseBody } from './body.js';
 import { badRequest } from './errors.js';
+import { regionsPassed } from './hops.js';
 import { Query } from './query.js';
 
 export const EVERY_NAMESPACE = '*';
@@ -25,7 +27,14 @@ export class Call {
 
   /** Who the log records as having asked. */
   get actor(): string {
-    return `anonymous@${this.request.ip}`;
+    const passed = regionsPassed(this.request.headers);
+    return `anonymous@${this.request.ip}${passed.length > 0 ? ` via ${passed.join(', ')}` : ''}`;
+  }
+
+  /** For passing it on to another region. */
+  get asSent(): { method: string; url: string; headers: IncomingHttpHeaders; body: Buffer | undefined } {
+    const { method, url, headers, raw } = this.request;
+    return { method, url, headers, body: bytesOf(raw) };
   }
 
   /** Where the client reached this API. */

@@ -1,15 +1,31 @@
 import { Controller, Delete, Param, Put } from '@nestjs/common';
-import { formatErrors, formatWarnings, JOB_VERSION, parseJob, planJob, type JobName, type JobSpec } from '#libs/domain';
+import {
+  defaultPoolOf,
+  formatErrors,
+  formatWarnings,
+  JOB_VERSION,
+  parseJob,
+  planJob,
+  type JobName,
+  type JobSpec,
+} from '#libs/domain';
 import { Writes, type Written } from '../access/index.js';
-import { accepted, badRequest, Call, checkRegion, Incoming, unsupported } from '../http/index.js';
+import { accepted, badRequest, Call, Incoming, unsupported } from '../http/index.js';
 import { checkSame } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
 import { evaluateBody, planBody, registerBody, revertBody, scaleBody, stabilityBody, validateBody } from './bodies.js';
 import { planShape } from './plan-shape.js';
 
 interface Addressed {
-  readonly Region: string;
   readonly Namespace: string;
+}
+
+/** The request has been brought to its region already, and what it said of that wins over what the job says. */
+function withoutRegion(job: unknown): unknown {
+  if (typeof job !== 'object' || job === null || Array.isArray(job)) return job;
+  const isRegion = ([key, value]: [string, unknown]): boolean =>
+    key.toLowerCase() === 'region' && typeof value === 'string';
+  return Object.fromEntries(Object.entries(job).filter((entry) => !isRegion(entry)));
 }
 
 function jobWritten({ evalId, jobModifyIndex, index }: Written, warnings: readonly string[] = []): Wire {
@@ -40,16 +56,17 @@ export class JobWritesController {
   @Put('job/:id/plan')
   plan(@Incoming() call: Call, @Param('id') jobId: string): Promise<Wire> {
     const body = call.body(planBody);
-    const job = this.validJob(call, body, jobId);
-    return this.writes.inspect(call, (state, inputs) =>
-      planShape(accepted(planJob(state, job.spec, inputs)), job, body.Diff),
-    );
+    return this.writes.inspect(call, (state, inputs) => {
+      const job = this.validJob(call, body, jobId);
+      return planShape(accepted(planJob(state, job.spec, inputs)), job, body.Diff);
+    });
   }
 
   @Put(['jobs', 'job/:id'])
   async register(@Incoming() call: Call, @Param('id') jobId?: string): Promise<Wire> {
     const body = call.body(registerBody);
-    const { spec, warnings } = this.validJob(call, body, jobId);
+    // Its namespace's default pool may have just been set through another API instance.
+    const { spec, warnings } = await this.writes.inspect(call, () => this.validJob(call, body, jobId));
     const { Submission: file } = body;
     const written = await this.writes.send(call, {
       type: 'RegisterJob',
@@ -80,7 +97,7 @@ export class JobWritesController {
     const { Job: JobID, Namespace, Group: group } = body.Target;
     const written = await this.writes.send(call, {
       type: 'ScaleJob',
-      ...this.nameOf(call, { Region: body.Region, Namespace: body.Namespace || Namespace, JobID }, jobId),
+      ...this.nameOf(call, { Namespace: body.Namespace || Namespace, JobID }, jobId),
       group,
       count: body.Count ?? null,
       message: body.Message,
@@ -123,7 +140,6 @@ export class JobWritesController {
 
   /** The query's namespace wins over the body's. Empty if neither names one. */
   private namespaceOf(call: Call, body: Addressed): string {
-    checkRegion(body.Region, this.writes.region);
     return call.query.text('namespace') ? call.namespace : body.Namespace;
   }
 
@@ -133,7 +149,11 @@ export class JobWritesController {
   }
 
   private parse(call: Call, body: Addressed & { Job?: unknown }): ReturnType<typeof parseJob> {
-    return parseJob(body.Job, { region: this.writes.region, namespace: this.namespaceOf(call, body) });
+    return parseJob(withoutRegion(body.Job), {
+      region: this.writes.region,
+      namespace: this.namespaceOf(call, body),
+      defaultPoolOf: (namespace) => defaultPoolOf(this.writes.state, namespace),
+    });
   }
 
   private validJob(

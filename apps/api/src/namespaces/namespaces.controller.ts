@@ -1,8 +1,10 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { lenient, type Namespace } from '#libs/domain';
-import { each, readPage, Reads, Writes } from '../access/index.js';
+import { z } from 'zod';
+import { DEFAULT_POOL, lenient, type Namespace } from '#libs/domain';
+import { each, readPage, Reads } from '../access/index.js';
 import { badRequest, Call, found, Incoming } from '../http/index.js';
-import { checkSame, labels, note, notSupported, text } from '../wire/fields.js';
+import { SharedWrites } from '../regions/index.js';
+import { checkSame, labels, names, note, notSupported, text } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
 
 const namespaceBody = lenient({
@@ -11,7 +13,12 @@ const namespaceBody = lenient({
   Meta: labels,
   Quota: notSupported('quotas'),
   Capabilities: notSupported("a namespace's capabilities"),
-  NodePoolConfiguration: notSupported("a namespace's node pool configuration"),
+  NodePoolConfiguration: lenient({
+    Default: text,
+    // Left out, it allows every pool; empty, none but the default.
+    Allowed: z.array(z.string().min(1)).optional(),
+    Denied: names,
+  }).optional(),
   VaultConfiguration: notSupported('Vault'),
   ConsulConfiguration: notSupported('Consul'),
   RequiredExtraClaims: notSupported('workload identities'),
@@ -19,15 +26,16 @@ const namespaceBody = lenient({
 });
 
 function namespaceShape(namespace: Namespace): Wire {
-  const { name: Name, description: Description, meta: Meta } = namespace;
-  return { Name, Description, Meta, Quota: '', Capabilities: null, ...indexesOf(namespace) };
+  const { name: Name, description: Description, meta: Meta, pools } = namespace;
+  const NodePoolConfiguration = pools ? { Default: pools.default, Allowed: pools.allowed, Denied: pools.denied } : null;
+  return { Name, Description, Meta, Quota: '', Capabilities: null, NodePoolConfiguration, ...indexesOf(namespace) };
 }
 
 @Controller('v1')
 export class NamespacesController {
   constructor(
     private readonly reads: Reads,
-    private readonly writes: Writes,
+    private readonly writes: SharedWrites,
   ) {}
 
   @Get('namespaces')
@@ -55,11 +63,17 @@ export class NamespacesController {
     const name = inPath ?? body.Name;
     if (!name) throw badRequest('A namespace needs a Name');
     checkSame('Name', body.Name, name);
-    await this.writes.send(call, { type: 'ApplyNamespace', name, description: body.Description, meta: body.Meta });
+    const { Description: description, Meta: meta, NodePoolConfiguration: rules } = body;
+    const pools = rules && {
+      default: rules.Default || DEFAULT_POOL,
+      allowed: rules.Allowed ?? null,
+      denied: rules.Denied,
+    };
+    await this.writes.apply(call, { type: 'ApplyNamespace', name, description, meta, pools });
   }
 
   @Delete('namespace/:name')
   async remove(@Incoming() call: Call, @Param('name') name: string): Promise<void> {
-    await this.writes.send(call, { type: 'DeleteNamespace', name });
+    await this.writes.remove(call, { kind: 'namespace', name });
   }
 }

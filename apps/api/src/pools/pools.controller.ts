@@ -1,9 +1,11 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { z } from 'zod';
 import { lenient, type Pool } from '#libs/domain';
-import { each, readPage, Reads, Writes } from '../access/index.js';
+import { each, readPage, Reads } from '../access/index.js';
 import { badRequest, Call, found, Incoming } from '../http/index.js';
 import { listJobs } from '../jobs/queries.js';
 import { listNodes } from '../nodes/queries.js';
+import { SharedWrites } from '../regions/index.js';
 import { checkSame, labels, note, notSupported, text } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
 
@@ -11,7 +13,10 @@ const poolBody = lenient({
   Name: text,
   Description: note(text),
   Meta: labels,
-  SchedulerConfiguration: notSupported("a pool's scheduler configuration"),
+  SchedulerConfiguration: lenient({
+    SchedulerAlgorithm: z.enum(['binpack', 'spread', ''], 'is binpack or spread').optional(),
+    MemoryOversubscriptionEnabled: notSupported('memory oversubscription'),
+  }).optional(),
   NodeIdentityTTL: notSupported('node identities'),
 });
 
@@ -20,7 +25,7 @@ function poolShape(pool: Pool): Wire {
     Name: pool.name,
     Description: pool.description,
     Meta: pool.meta,
-    SchedulerConfiguration: null,
+    SchedulerConfiguration: pool.algorithm ? { SchedulerAlgorithm: pool.algorithm } : null,
     ...indexesOf(pool),
   };
 }
@@ -29,7 +34,7 @@ function poolShape(pool: Pool): Wire {
 export class PoolsController {
   constructor(
     private readonly reads: Reads,
-    private readonly writes: Writes,
+    private readonly writes: SharedWrites,
   ) {}
 
   @Get('pools')
@@ -75,11 +80,18 @@ export class PoolsController {
     const name = inPath ?? body.Name;
     if (!name) throw badRequest('A node pool needs a Name');
     checkSame('Name', body.Name, name);
-    await this.writes.send(call, { type: 'ApplyPool', name, description: body.Description, meta: body.Meta });
+    const algorithm = body.SchedulerConfiguration?.SchedulerAlgorithm || undefined;
+    await this.writes.apply(call, {
+      type: 'ApplyPool',
+      name,
+      description: body.Description,
+      meta: body.Meta,
+      algorithm,
+    });
   }
 
   @Delete('pool/:name')
   async remove(@Incoming() call: Call, @Param('name') name: string): Promise<void> {
-    await this.writes.send(call, { type: 'DeletePool', name });
+    await this.writes.remove(call, { kind: 'pool', name });
   }
 }

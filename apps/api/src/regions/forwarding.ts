@@ -1,0 +1,52 @@
+import { pipeline } from 'node:stream/promises';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { lenient } from '#libs/domain';
+import { longestWaitMs } from '../access/index.js';
+import { badRequest, Call, FOR_HEADER, HttpError, quote } from '../http/index.js';
+import { endToEnd, type Peers } from './peers.js';
+
+/** Nomad's default region, which clients send when they were told none. */
+const ANY_REGION = 'global';
+/** Longer than a region takes to say for itself that its log, its database or a node did not answer. */
+export const FORWARD_PATIENCE_MS = 60_000;
+
+const JOB_ROUTE = /^\/v1\/(jobs$|job\/|validate\/job$)/;
+/** A proxy in front of a peer would resolve these, and so leave the peer's base URL. */
+const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
+
+// What is malformed is left for the handler to refuse.
+const named = z.string().optional().catch(undefined);
+const jobWrite = lenient({ Region: named, Job: lenient({ Region: named }).optional().catch(undefined) });
+
+function regionAskedFor(call: Call, body: unknown): string | undefined {
+  const inBody = JOB_ROUTE.test(call.path) ? jobWrite.safeParse(body).data : undefined;
+  return inBody?.Region || call.query.text('region') || inBody?.Job?.Region;
+}
+
+/** Null for this region. What a peer has sent is never passed on, so it cannot go round in circles. */
+function destinationOf(peers: Peers, call: Call, request: FastifyRequest): string | null {
+  const meant = request.headers[FOR_HEADER];
+  if (meant === peers.local) return null;
+  if (meant !== undefined) {
+    throw new HttpError(502, `The address given for region ${quote(String(meant))} leads to region "${peers.local}"`);
+  }
+  const region = regionAskedFor(call, request.body);
+  return !region || region === peers.local || (region === ANY_REGION && !peers.has(region)) ? null : region;
+}
+
+/** Answers a request that is meant for another region with that region's answer, as it comes. Leaves any other alone. */
+export async function forwardIfForeign(peers: Peers, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  const call = new Call(request, reply);
+  const region = destinationOf(peers, call, request);
+  if (region === null) return;
+  if (!call.path.startsWith('/v1/') || DOT_SEGMENT.test(call.path)) {
+    throw badRequest(`The path ${quote(call.path)} cannot be forwarded to another region`);
+  }
+  const patienceMs = FORWARD_PATIENCE_MS + longestWaitMs(call.query);
+  const answer = await peers.open(region, { ...call.asSent, patienceMs, signal: call.abandoned() });
+  reply.raw.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)).flushHeaders();
+  void reply.hijack();
+  // When either side breaks off, the other is cut too, which is all that can be said once an answer has begun.
+  await pipeline(answer, reply.raw).catch(() => undefined);
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { ALL_POOL, decode, DEFAULT_NAMESPACE, DEFAULT_POOL, usageOf, type CommandOf, type Shared } from '#libs/domain';
+import type { Writes } from '../access/index.js';
+import { found, HttpError, quote, type Call } from '../http/index.js';
+import type { Follower } from './follower.js';
+import { FORWARD_PATIENCE_MS } from './forwarding.js';
+import { reasonOf, type Peers } from './peers.js';
+
+/** With `X-Nomad-Index`, a write's place in the authority's feed. */
+const LOG_ID_HEADER = 'x-drover-log-id';
+const REPLICATION_TIMEOUT_MS = 15_000;
+const USAGE_PATIENCE_MS = 10_000;
+
+const usageAnswer = z.object({ Region: z.string(), Usage: z.string() });
+
+const NOUNS = { pool: 'node pool', namespace: 'namespace' } as const;
+
+function isBuiltIn({ kind, name }: Shared): boolean {
+  return kind === 'pool' ? name === DEFAULT_POOL || name === ALL_POOL : name === DEFAULT_NAMESPACE;
+}
+
+function describe({ kind, name }: Shared): string {
+  return `${NOUNS[kind]} ${quote(name)}`;
+}
+
+function inUse(shared: Shared, usage: string, region: string): HttpError {
+  return new HttpError(409, `${describe(shared)} ${usage} in region "${region}"`);
+}
+
+/** Writes of pools and namespaces, which belong to the authoritative region. `follower` is null there. */
+export class SharedWrites {
+  constructor(
+    private readonly writes: Writes,
+    private readonly peers: Peers,
+    private readonly follower: Follower | null,
+  ) {}
+
+  apply(call: Call, command: CommandOf<'ApplyPool' | 'ApplyNamespace'>): Promise<void> {
+    return this.follower ? this.forward(call, this.follower) : this.commit(call, command);
+  }
+
+  async remove(call: Call, shared: Shared): Promise<void> {
+    // The writer refuses a built-in one, and with no peers it knows all that there is to know.
+    if (this.peers.names.length > 0 && !isBuiltIn(shared)) await this.assertDeletable(call, shared);
+    if (this.follower) return this.forward(call, this.follower);
+    return this.commit(call, { type: shared.kind === 'pool' ? 'DeletePool' : 'DeleteNamespace', name: shared.name });
+  }
+
+  /** A follower checks its own use, since the authority asks only the regions that it lists as peers. */
+  private async assertDeletable(call: Call, shared: Shared): Promise<void> {
+    const { kind, name } = shared;
+    await this.writes.inspect(call, (state) => {
+      if (!this.follower) found((kind === 'pool' ? state.pools : state.namespaces).get(name), NOUNS[kind]);
+      const usage = usageOf(state, shared);
+      if (usage) throw inUse(shared, usage, this.peers.local);
+    });
+    if (!this.follower) await this.assertUnusedElsewhere(shared);
+  }
+
+  private async commit(
+    call: Call,
+    command: CommandOf<'ApplyPool' | 'ApplyNamespace' | 'DeletePool' | 'DeleteNamespace'>,
+  ): Promise<void> {
+    await this.writes.send(call, command);
+    call.header(LOG_ID_HEADER, this.writes.state.position.logId ?? '');
+  }
+
+  /** Answers once the write has come back, so that a read here sees it. */
+  private async forward(call: Call, follower: Follower): Promise<void> {
+    const { authority, local } = this.peers;
+    const signal = call.abandoned();
+    const answer = await this.peers.ask(authority, { ...call.asSent, patienceMs: FORWARD_PATIENCE_MS, signal });
+    if (answer.status >= 400) throw new HttpError(answer.status, answer.text);
+    const [logId, index] = [answer.headers[LOG_ID_HEADER], Number(answer.headers['x-nomad-index'])];
+    if (answer.status !== 200 || typeof logId !== 'string' || !Number.isSafeInteger(index)) {
+      throw new HttpError(
+        502,
+        `The answer (${answer.status}) from the address of region "${authority}" is not Drover's`,
+      );
+    }
+    if (!(await follower.reaches({ logId, index }, REPLICATION_TIMEOUT_MS, signal))) {
+      const late = `has not reached region "${local}" within ${REPLICATION_TIMEOUT_MS / 1000} s`;
+      throw new HttpError(504, `The write took effect in region "${authority}", but ${late}; see /v1/replication`);
+    }
+    call.header('X-Nomad-Index', this.writes.state.position.index);
+  }
+
+  private async assertUnusedElsewhere(shared: Shared): Promise<void> {
+    const answers = await Promise.all(this.peers.names.map((region) => this.objectionOf(region, shared)));
+    const objections = answers.filter((objection) => objection !== null);
+    if (objections.length === 0) return;
+    const status = objections.some((objection) => objection.status === 409) ? 409 : 503;
+    throw new HttpError(status, objections.map(({ message }) => message).join('; '));
+  }
+
+  private async objectionOf(region: string, shared: Shared): Promise<HttpError | null> {
+    const url = `/v1/replication/usage?${new URLSearchParams(shared).toString()}`;
+    try {
+      const answer = decode(usageAnswer, await this.peers.read(region, { url, patienceMs: USAGE_PATIENCE_MS }));
+      if (answer.Region !== region) throw new Error(`region ${quote(answer.Region)} answered in its place`);
+      return answer.Usage ? inUse(shared, answer.Usage, region) : null;
+    } catch (error) {
+      const unknown = `${describe(shared)} is not deleted, since region "${region}" did not say whether it is in use`;
+      return new HttpError(503, `${unknown} (${reasonOf(error)})`);
+    }
+  }
+}
