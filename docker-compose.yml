@@ -103,6 +103,12 @@ services:
     command: [drainer]
     environment: *service-environment
 
+  provisioner:
+    <<: *drover
+    command: [provisioner, --address, 'http://api:4646', --process-dir, /var/lib/drover]
+    environment: *service-environment
+    volumes: ['members:/var/lib/drover']
+
   node-1:
     <<: *agent
     command: [agent, --name, node-1]
@@ -116,5 +122,6 @@ services:
 volumes:
   kafka:
   postgres:
+  members:
   node-1:
   node-2:

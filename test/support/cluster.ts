@@ -111,12 +111,12 @@ async function runnerFor(
   stack: Stack,
   directory: string,
   nodes: number,
-  { flags = [], port }: ClusterOptions,
+  { flags = [], port, env }: ClusterOptions,
 ): Promise<Runner> {
   if (stack !== 'compose')
-    return new DevRunner(stack, join(directory, 'dev'), port ?? (await freePort()), nodes, flags);
+    return new DevRunner(stack, join(directory, 'dev'), port ?? (await freePort()), nodes, flags, env);
   if (!composeProject) throw new Error('The compose stack runs under `npm run test:compose`.');
-  if (port) throw new Error('The compose stack has its own port.');
+  if (port ?? env) throw new Error('The compose stack has its own port and variables.');
   return new ComposeRunner(composeProject, nodes, flags);
 }
 

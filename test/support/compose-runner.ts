@@ -2,7 +2,7 @@ import { runProgram } from '../../apps/cli/src/dev/programs.js';
 import { checkout } from './drover-process.js';
 import type { Runner, ServiceName } from './runner.js';
 
-const CONTROL_PLANE = ['kafka', 'postgres', 'api', 'reconciler', 'drainer'];
+const CONTROL_PLANE = ['kafka', 'postgres', 'api', 'reconciler', 'drainer', 'provisioner'];
 const AGENTS = ['node-1', 'node-2'];
 const VARIABLES = new Map([
   ['--node-timeout', 'DROVER_NODE_TIMEOUT'],

@@ -19,6 +19,7 @@ export class DevRunner implements Runner {
     port: number,
     readonly nodes: number,
     flags: readonly string[] = [],
+    private readonly env: Readonly<Record<string, string>> = {},
   ) {
     this.url = `http://127.0.0.1:${port}`;
     const stackFlags = stack === 'kafka' ? ['--kafka'] : [];
@@ -32,7 +33,7 @@ export class DevRunner implements Runner {
 
   /** Starts dev without waiting for it. */
   launch(): DroverProcess {
-    return (this.process = new DroverProcess(this.args));
+    return (this.process = new DroverProcess(this.args, { env: this.env }));
   }
 
   async start(): Promise<void> {

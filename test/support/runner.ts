@@ -8,6 +8,8 @@ export interface ClusterOptions {
   readonly flags?: readonly string[];
   /** The API's port, from `freePort`, so that two regions can name each other. Not on compose. */
   readonly port?: number;
+  /** Further variables for `drover dev`. Not on compose. */
+  readonly env?: Readonly<Record<string, string>>;
 }
 
 /** What runs a cluster's processes: `drover dev`, or docker compose. */

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { DevFlags } from '../dev/flags.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { federationOf, regionFlags } from '../flags/region.js';
+import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { portFlag, processFlags, writerFlags } from '../flags/shared.js';
 import { directory, integer, port } from '../flags/values.js';
 import { Lifetime } from '../service/lifetime.js';
@@ -19,12 +20,15 @@ export function addDevCommand(program: Command): void {
     new Flag('--example', 'run the example job, on the first start only'),
     new Flag('--stop-leftovers', 'end what an earlier dev left running, tasks included, and exit'),
     ...regionFlags,
+    ...scriptFlags,
     ...writerFlags,
     ...processFlags,
   ]).action(async (flags: DevFlags) => {
     if (flags.kafkaPort !== undefined && !flags.kafka) throw new Error('--kafka-port needs --kafka.');
     if (flags.kafkaPort === flags.port) throw new Error('--kafka-port and --port must differ.');
-    federationOf(flags); // Refuses a bad set of peers before anything is written.
+    // These refuse flags that do not go together, before anything is written.
+    federationOf(flags);
+    scriptsOf(flags);
     const lifetime = Lifetime.ofProcess();
     const { runDev } = await import('../dev/run-dev.js');
     await runDev(flags, lifetime);

@@ -3,9 +3,11 @@ import type { Command } from 'commander';
 import { claimPort } from '../dev/ports.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { federationOf, regionFlags, type RegionFlags } from '../flags/region.js';
+import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { healthPortFlag, portFlag, processFlags, type WriterFlags, writerFlags } from '../flags/shared.js';
-import { brokers, databaseUrl, label } from '../flags/values.js';
+import { apiAddresses, brokers, databaseUrl, directory, label } from '../flags/values.js';
 import { version } from '../installation.js';
+import { openProvidersFor, type ProviderFlags } from '../service/providers.js';
 import { openLogFor, type LogSource } from '../service/region-log.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
@@ -52,6 +54,18 @@ function runDrainer(flags: KafkaFlags): Promise<void> {
   });
 }
 
+function runProvisioner(flags: KafkaFlags & ProviderFlags): Promise<void> {
+  if ((scriptsOf(flags) ?? flags.processDir) && !flags.address) {
+    throw new Error('A provider needs to know where its members join. Give --address or set DROVER_ADDRESS.');
+  }
+  return runService('provisioner', flags, async (lifetime, logger) => {
+    const providers = await openProvidersFor(lifetime, flags);
+    const log = await openLogFor(lifetime, sourceOf(flags), logger);
+    const { startProvisioner } = await import('#apps/provisioner');
+    lifetime.keep(await startProvisioner({ log, providers, logger }));
+  });
+}
+
 export function addServiceCommands(program: Command): void {
   withFlags(program.command('api').description('serve the HTTP API and the agents'), [
     brokersFlag,
@@ -76,4 +90,16 @@ export function addServiceCommands(program: Command): void {
     healthPortFlag,
     ...processFlags,
   ]).action(runDrainer);
+
+  withFlags(program.command('provisioner').description("make and delete the machines of the region's fleet"), [
+    brokersFlag,
+    new Flag('--address <url>', "the API, for members to join after the spec's addresses", apiAddresses, {
+      repeatable: true,
+    }),
+    new Flag('--process-dir <directory>', 'enable the process provider, and keep its members here', directory),
+    ...scriptFlags,
+    ...regionFlags,
+    healthPortFlag,
+    ...processFlags,
+  ]).action(runProvisioner);
 }

@@ -32,6 +32,15 @@ export class DataDirectory {
     return join(this.path, 'nodes', name);
   }
 
+  /** The process provider's machines. */
+  get members(): string {
+    return join(this.path, 'members');
+  }
+
+  hasMembers(): boolean {
+    return existsSync(this.members) && readdirSync(this.members).some((name) => !name.startsWith('.'));
+  }
+
   /** Every node that has ever run here. */
   nodeNames(): string[] {
     const nodes = join(this.path, 'nodes');

@@ -1,14 +1,17 @@
 import { mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import pino, { type Logger } from 'pino';
+import type { Providers } from '#apps/provisioner';
 import { federationOf } from '../flags/region.js';
 import { version } from '../installation.js';
+import { openProvidersFor } from '../service/providers.js';
 import { openLogFor } from '../service/region-log.js';
 import { openLog } from './child.js';
 import type { Dev } from './context.js';
+import { apiUrl } from './flags.js';
 import { startLocalNodes } from './local-nodes.js';
 
-async function startServices({ flags, lifetime, directory }: Dev, logger: Logger): Promise<void> {
+async function startServices({ flags, lifetime, directory }: Dev, providers: Providers, logger: Logger): Promise<void> {
   const { authoritativeRegion, peers } = federationOf(flags);
   const source = {
     directory: directory.history('embedded'),
@@ -27,17 +30,23 @@ async function startServices({ flags, lifetime, directory }: Dev, logger: Logger
   const { startDrainer } = await import('#apps/drainer');
   lifetime.keep(await startDrainer(shared('drainer')));
 
+  const { startProvisioner } = await import('#apps/provisioner');
+  lifetime.keep(await startProvisioner({ ...shared('provisioner'), providers }));
+
   const { startApi } = await import('#apps/api');
   const database = { directory: directory.database('embedded') };
   const listening = { host: flags.bind, port: flags.port };
   lifetime.keep(await startApi({ ...shared('api'), ...listening, database, authoritativeRegion, peers, version }));
 }
 
-/** Starts the three services in this process, on the file log and PGlite, and the local nodes. */
+/** Starts the services in this process, on the file log and PGlite, and the local nodes. */
 export async function startEmbeddedStack(dev: Dev): Promise<void> {
   mkdirSync(dev.directory.history('embedded'), { recursive: true });
   const { fd } = openLog(dev.directory.logFile('services'));
   const logger = pino({ level: dev.flags.logLevel }, pino.destination({ dest: fd, sync: true }));
+  const local = { address: [apiUrl(dev.flags)], processDir: dev.directory.members };
+  // Not raced with the end, since it starts members that the stop must then find.
+  const providers = await openProvidersFor(dev.lifetime, { ...dev.flags, ...local });
   // The services cannot be interrupted while they start, and need not be: they are safe to kill.
-  await Promise.race([Promise.all([startLocalNodes(dev), startServices(dev, logger)]), dev.lifetime.ended]);
+  await Promise.race([Promise.all([startLocalNodes(dev), startServices(dev, providers, logger)]), dev.lifetime.ended]);
 }

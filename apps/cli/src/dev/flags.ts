@@ -1,7 +1,8 @@
 import type { RegionFlags } from '../flags/region.js';
+import type { ScriptFlags } from '../flags/scripts.js';
 import type { ProcessFlags, WriterFlags } from '../flags/shared.js';
 
-export interface DevFlags extends ProcessFlags, RegionFlags, WriterFlags {
+export interface DevFlags extends ProcessFlags, RegionFlags, ScriptFlags, WriterFlags {
   readonly dataDir: string;
   readonly port: number;
   readonly nodes: number;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
+import { apiUrl } from './flags.js';
 import { findKafka, type KafkaPrograms } from './kafka-programs.js';
 import { prepareKafka } from './kafka.js';
 import { startLocalNodes } from './local-nodes.js';
@@ -65,6 +66,14 @@ async function startServices(dev: Dev, brokers: string[], databaseUrl: string): 
       'snapshot-every': snapshotEvery,
     }),
     start('drainer'),
+    start('provisioner', {
+      address: apiUrl(dev.flags),
+      'process-dir': dev.directory.members,
+      'create-script': dev.flags.createScript,
+      'list-script': dev.flags.listScript,
+      'delete-script': dev.flags.deleteScript,
+      'script-timeout': `${dev.flags.scriptTimeout}ms`,
+    }),
   ]);
 }
 

@@ -1,3 +1,4 @@
+import { localSystem } from '../service/providers.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
 import { apiUrl } from './flags.js';
@@ -13,6 +14,13 @@ export async function startLocalNodes(dev: Dev): Promise<void> {
     return startDroverChild(dev, { name, command: 'agent', flags });
   };
   await Promise.all(localNodeNames(dev.flags.nodes).map(start));
+}
+
+/** Ends the fleet's local members and their tasks, once the provisioner has stopped. Its next start brings them back. */
+export async function suspendMembers({ directory }: Dev): Promise<void> {
+  if (!directory.hasMembers()) return;
+  const { suspendMachines } = await import('#apps/provisioner');
+  await suspendMachines(directory.members, localSystem);
 }
 
 /** Ends the tasks of nodes whose agents are not running. One node's failure does not spare the others' tasks. */

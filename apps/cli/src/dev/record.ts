@@ -13,7 +13,7 @@ const recordSchema = z.object({
   ports: z.object({ api: port, kafka: port, kafkaController: port, postgres: port }).partial(),
   brokers: z.array(z.string()).optional(),
   databaseUrl: z.string().optional(),
-  /** Dev's children by name: kafka, postgres, api, reconciler, drainer, node-1 and so on. */
+  /** Dev's children by name: kafka, postgres, api, reconciler, drainer, provisioner, node-1 and so on. */
   processes: z.record(z.string(), z.object({ pid: z.int().min(2), started: z.string() })),
   /** Whether this run has finished starting, and whether any run has. */
   ready: z.boolean(),

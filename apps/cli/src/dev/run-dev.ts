@@ -5,7 +5,7 @@ import { DataDirectory } from './data-directory.js';
 import { startEmbeddedStack } from './embedded-stack.js';
 import { apiUrl, type DevFlags } from './flags.js';
 import { startKafkaStack } from './kafka-stack.js';
-import { localNodeNames, stopTasksOf } from './local-nodes.js';
+import { localNodeNames, stopTasksOf, suspendMembers } from './local-nodes.js';
 import { claimPort } from './ports.js';
 import { endProcess, isAlive } from './process-identity.js';
 import { DevRecord } from './record.js';
@@ -16,6 +16,12 @@ import { welcome } from './welcome.js';
 const SERVERS = ['kafka', 'postgres'];
 
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
+
+/** One failure does not cut the others short. */
+async function allDone(work: readonly Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
 
 /** Ends the children of a dev that was killed. Their tasks run on, for the new agents to adopt. */
 async function endLeftovers({ record }: Dev): Promise<void> {
@@ -51,16 +57,15 @@ async function start(dev: Dev): Promise<void> {
 async function stop(dev: Dev): Promise<void> {
   const { flags, lifetime, supervisor, directory, record } = dev;
   const stopControlPlane = async (): Promise<void> => {
-    await supervisor.stop(['drainer', 'reconciler', 'api']);
+    await supervisor.stop(['provisioner', 'drainer', 'reconciler', 'api']);
     await lifetime.stopParts((error) => say(`A service did not stop cleanly: ${messageOf(error)}`));
-    await supervisor.stop(SERVERS);
+    await allDone([supervisor.stop(SERVERS), ...(lifetime.fault ? [] : [suspendMembers(dev)])]);
   };
   // Agents go first, so that none reports its tasks' end as a failure. A fault of ours is no reason to end tasks.
   await supervisor.stop(localNodeNames(flags.nodes));
-  const stops = [stopControlPlane(), stopTasksOf(dev, lifetime.fault ? [] : directory.nodeNames())];
-  await Promise.allSettled(stops);
-  record.update({ pid: undefined, ready: false, processes: {} });
-  await Promise.all(stops);
+  await allDone([stopControlPlane(), stopTasksOf(dev, lifetime.fault ? [] : directory.nodeNames())]).finally(() =>
+    record.update({ pid: undefined, ready: false, processes: {} }),
+  );
 }
 
 async function runCluster(dev: Dev): Promise<void> {
@@ -72,7 +77,7 @@ async function runCluster(dev: Dev): Promise<void> {
     throw lifetime.fault ?? error;
   });
   if (!lifetime.fault) return;
-  if (directory.nodeNames().length > 0) {
+  if (directory.nodeNames().length > 0 || directory.hasMembers()) {
     say('Any tasks are left running. The next start adopts them, and `drover dev --stop-leftovers` ends them.');
   }
   throw lifetime.fault;
@@ -92,7 +97,9 @@ export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void>
     const supervisor = new Supervisor({ lifetime, say, onPid: (name, pid) => record.setProcess(name, pid) });
     const dev: Dev = { flags, lifetime, directory, record, supervisor, say };
     await endLeftovers(dev);
-    await (flags.stopLeftovers ? stopTasksOf(dev, directory.nodeNames()) : runCluster(dev));
+    await (flags.stopLeftovers
+      ? allDone([stopTasksOf(dev, directory.nodeNames()), suspendMembers(dev)])
+      : runCluster(dev));
   } finally {
     await unlock();
   }
