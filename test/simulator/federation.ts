@@ -76,7 +76,8 @@ export class Federation {
 
   /** The authority asks the follower first. The answer may be out of date by the time that the deletion arrives. */
   private deletion(shared: Shared): Command | undefined {
-    if (this.world.clock.nowMs < this.cutUntilMs || usageOf(this.follower.api.replica.state, shared)) return undefined;
+    const inUse = usageOf(this.follower.api.replica.state, shared) !== null && this.world.random.chance(0.6);
+    if (this.world.clock.nowMs < this.cutUntilMs || inUse) return undefined;
     this.deleted.add(shared);
     return { type: shared.kind === 'pool' ? 'DeletePool' : 'DeleteNamespace', name: shared.name };
   }

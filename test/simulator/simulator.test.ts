@@ -86,6 +86,18 @@ const FAULTS = [
     'name, description, meta, ...',
     'name, description, meta, noise: Math.random(), ...',
   ],
+  [
+    1,
+    'two members leave at once',
+    'fleet/shrink',
+    'memberOnItsWayOut(state) ? undefined : nextRemoval(state)',
+    'nextRemoval(state)',
+  ],
+  [1, 'a fleet shrinks before it has grown', 'fleet/shrink', 'rosters.some(isShort)', 'false'],
+  [4, 'any region creates pools', 'node/register', '!authority && ', ''],
+  [6, 'a member that cannot be found is done', 'fleet/calls', 'if (listed)', 'if (false)'],
+  [8, 'an old page of the feed is applied', 'region/decide', 'authority.followed?.index !== after?.index', 'false'],
+  [9, 'a machine that turns up late is forgotten', 'fleet/calls', 'if (isBack)', 'if (false)'],
 ];
 
 describe('a planted fault is caught', () => {
@@ -99,6 +111,7 @@ describe('a planted fault is caught', () => {
           'dist/libs/domain',
           'dist/apps/reconciler',
           'dist/apps/drainer',
+          'dist/apps/provisioner',
           'dist/test',
         ]) {
           await cp(join(ROOT, path), join(copy, path), { recursive: true, filter: (from) => !from.endsWith('.map') });
