@@ -67,8 +67,8 @@ function parseRequest(input: CheckInput, report: Report): Request {
   const { Path = '', Header = {}, Body = '', TLSServerName = '', TLSSkipVerify = false } = input;
   const Method = input.Method?.toUpperCase() || 'GET';
   if (Path === '') report.refuse('an http check needs a path');
-  if (/^(\w+:)?\/\/|\s/.test(Path) || !isPrintable(Path))
-    report.refuse('path must be like "/health", with no host and no spaces');
+  if (/^(\w+:)?\/\//.test(Path) || !isPrintable(Path))
+    report.refuse('path must be like "/health", with no host or control characters');
   if (!HTTP_TOKEN.test(Method)) report.refuse(`method ${quote(Method)} is not an HTTP method`);
   for (const [name, values] of Object.entries(Header)) {
     if (!HTTP_TOKEN.test(name) || !values.every(isPrintable))

@@ -77,9 +77,28 @@ test('references are filled in once, and unknown ones stay as written', () => {
   });
 });
 
+test('a port label or a meta key may be quoted with its hyphen', () => {
+  const Env = { A: '${NOMAD_ADDR_Admin-ui} ${NOMAD_META_my-key} ${NOMAD_META_MY-KEY} ${NOMAD_PORT_no-such}' };
+  expect(launchOf({ task: { Meta: { 'my-key': 'v' }, Env } }).env.A).toBe('10.0.0.1:20002 v v ${NOMAD_PORT_no-such}');
+});
+
+test('an env entry may quote another, or extend an inherited one', () => {
+  const Env = { URL: 'http://${ADDR}/', ADDR: '${NOMAD_ADDR_http}', HOME: '${HOME}/app', LIB: '${LIB}:/opt' };
+  expect(launchOf({ task: { Env } }).env).toMatchObject({
+    URL: 'http://10.0.0.1:20001/',
+    HOME: '/root/app',
+    LIB: '${LIB}:/opt',
+  });
+});
+
 test('references that multiply are refused', () => {
   const task = { Meta: { a: 'x'.repeat(10_000) }, Env: { B: '${NOMAD_META_a}'.repeat(1000) } };
   expect(() => launchOf({ task })).toThrow(/expand to more than/);
+});
+
+test("a check's path may hold spaces, which the probe encodes", () => {
+  const [service] = resolveServices(contextOf(withService({}, { Path: '/?query=SELECT 1' })));
+  expect(service!.checks[0]!.http!.path).toBe('/?query=SELECT 1');
 });
 
 test('a service is filled in, with canary tags while its copy is a canary', () => {

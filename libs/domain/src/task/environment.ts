@@ -2,7 +2,7 @@ import type { Assignment } from '../allocation/assignment.js';
 import { allocationName } from '../allocation/model.js';
 import type { NodeFacts } from '../constraint/index.js';
 import type { GroupSpec, JobSpec, TaskSpec } from '../jobspec/index.js';
-import { interpolator, type Variables } from './interpolate.js';
+import { asVariableName, interpolator, type Variables } from './interpolate.js';
 
 export interface AllocationContext {
   readonly assignment: Pick<Assignment, 'allocId' | 'slot' | 'canary' | 'address' | 'ports'>;
@@ -24,8 +24,6 @@ type Entry = readonly [name: string, value: string];
 
 /** Drover's own settings, those of an orchestrator that runs the agent, and whatever is named like a credential. */
 const WITHHELD = /^(DROVER|NOMAD)_|(TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|APIKEY)S?(_|$)|(^|_)KEYS?(_|$)/i;
-
-const asVariableName = (text: string): string => text.replace(/[^\w.]/g, '_');
 
 export function hostAndPort(address: string, port: number): string {
   return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
@@ -112,6 +110,13 @@ export function taskEnvironment(context: TaskContext): Map<string, string> {
   for (const [key, value] of meta) environment.set(`NOMAD_META_${key.toUpperCase()}`, value);
   for (const [key, value] of meta) environment.set(`NOMAD_META_${key}`, value);
 
-  const own = Object.entries(task?.Env ?? {}).map(([name, value]): Entry => [fill(name), fill(value)]);
+  const block = Object.entries(task?.Env ?? {});
+  // An entry may quote another, one level deep. What is already set wins, so `PATH = "${PATH}:/opt"` extends it.
+  const siblings = new Map(block.map(([name, value]): Entry => [fill(name), fill(value)]));
+  const fillOwn = interpolator(environment, nodeVariables(context), siblings);
+  const own = block.map(([name, value]): Entry => {
+    const quotesItself = value.includes(`\${${name}}`);
+    return [fill(name), quotesItself ? fill(value) : fillOwn(value)];
+  });
   return new Map([...environment, ...own]);
 }

@@ -8,12 +8,20 @@ const REFERENCE = /\$\{([^${}]+)\}/g;
 export type Variables = ReadonlyMap<string, string>;
 export type Interpolator = (text: string) => string;
 
+export const asVariableName = (text: string): string => text.replace(/[^\w.]/g, '_');
+
+/** Job files spell a port label or a meta key either way: `${NOMAD_PORT_my-http}` or `${NOMAD_PORT_my_http}`. */
+function lookUp(scopes: readonly Variables[], name: string): string | undefined {
+  const valueOf = (key: string): string | undefined => scopes.find((scope) => scope.has(key))?.get(key);
+  return valueOf(name) ?? (name.startsWith('NOMAD_') ? valueOf(asVariableName(name)) : undefined);
+}
+
 /** Fills in `${name}` from the first scope that has it. An unknown name stays as written, and values are not rescanned. */
 export function interpolator(...scopes: readonly Variables[]): Interpolator {
   let inserted = 0;
   return (text) =>
     text.replace(REFERENCE, (reference, name: string) => {
-      const value = scopes.find((scope) => scope.has(name))?.get(name) ?? reference;
+      const value = lookUp(scopes, name) ?? reference;
       inserted += value.length;
       if (inserted <= MAX_INSERTED_CHARACTERS) return value;
       throw new RangeError(`The \${...} references expand to more than ${MAX_INSERTED_CHARACTERS} characters`);
