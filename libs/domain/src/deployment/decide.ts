@@ -57,7 +57,7 @@ export const deploymentDeciders: Deciders<DeploymentCommand> = {
         }
         const healthy = !unhealthyIds.includes(allocId);
         if (!healthy) unhealthyGroups.add(alloc.group);
-        draft.emit({ type: 'AllocationJudged', allocId, healthy });
+        if (alloc.health?.healthy !== healthy) draft.emit({ type: 'AllocationJudged', allocId, healthy });
       }
       if (unhealthyGroups.size === 0) return evaluated(draft, deployment);
       // An operator's "unhealthy" is final, so there is no deadline to wait for.

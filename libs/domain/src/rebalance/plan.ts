@@ -1,4 +1,4 @@
-import { isLive, type Allocation } from '../allocation/model.js';
+import { isLive, placementSchema, type Allocation } from '../allocation/model.js';
 import { allocationsOf, groupsOf, isOutdated, type Group } from '../group/group.js';
 import { priorityOf } from '../job/lookup.js';
 import { jobKey } from '../job/model.js';
@@ -55,7 +55,14 @@ function chooseMove(group: Group, copies: readonly Allocation[], allocId: string
 
 /** Makes the move at once, so that the next choice sees its effect. */
 function pretend(draft: Draft, { alloc, spot }: Choice, id: string): void {
-  const placement = { ...alloc, id, nodeId: spot.node.id, ports: spot.ports, waitsFor: [], inherits: null };
+  const placement = {
+    ...placementSchema.parse(alloc),
+    id,
+    nodeId: spot.node.id,
+    ports: spot.ports,
+    waitsFor: [],
+    inherits: null,
+  };
   draft.emit({ type: 'AllocationLost', allocId: alloc.id });
   draft.emit({ type: 'AllocationPlaced', placement });
 }
