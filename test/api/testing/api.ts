@@ -16,16 +16,20 @@ interface Extras {
   readonly signal?: AbortSignal;
 }
 
+type Federated = Pick<ApiOptions, 'authoritativeRegion' | 'peers'>;
+
 /** A running API, and a client that sends no Content-Type, like Nomad's. */
 export class Api {
   private constructor(readonly running: RunningApi) {}
 
-  static async listen({ log }: Region, database: ApiOptions['database']): Promise<Api> {
-    return new Api(await startApi({ log, host: '127.0.0.1', port: 0, database, version: '1.2.3', logger }));
+  static async listen({ log }: Region, database: ApiOptions['database'], federated: Federated = {}): Promise<Api> {
+    return new Api(
+      await startApi({ log, host: '127.0.0.1', port: 0, database, version: '1.2.3', logger, ...federated }),
+    );
   }
 
-  static async start(region: Region, database: ApiOptions['database']): Promise<Api> {
-    const api = await Api.listen(region, database);
+  static async start(region: Region, database: ApiOptions['database'], federated?: Federated): Promise<Api> {
+    const api = await Api.listen(region, database, federated);
     await api.ready();
     return api;
   }

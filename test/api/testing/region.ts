@@ -35,21 +35,23 @@ export class Region {
   ) {}
 
   /** Without a writer. */
-  static async open(): Promise<Region> {
+  static async open(region = 'global'): Promise<Region> {
     const directory = await mkdtemp(join(tmpdir(), 'drover-api-'));
     const topics = await openFileTopics(join(directory, 'log'));
-    return new Region(directory, await openRegionLog(topics, { region: 'global', logger, snapshotEveryCommits: 10 }));
+    return new Region(directory, await openRegionLog(topics, { region, logger, snapshotEveryCommits: 10 }));
   }
 
-  static async start(): Promise<Region> {
-    const region = await Region.open();
-    await region.startServices();
+  static async start(name?: string, authoritativeRegion?: string): Promise<Region> {
+    const region = await Region.open(name);
+    await region.startServices(authoritativeRegion);
     return region;
   }
 
-  async startServices(): Promise<void> {
+  async startServices(authoritativeRegion?: string): Promise<void> {
     const { log } = this;
-    this.services.push(await startReconciler({ log, instance: 'test', logger, nodeTimeoutMs: HOUR_MS }));
+    this.services.push(
+      await startReconciler({ log, instance: 'test', logger, authoritativeRegion, nodeTimeoutMs: HOUR_MS }),
+    );
     this.services.push(await startDrainer({ log, logger }));
     await until(() => log.state.position.index > 0);
   }
