@@ -17,7 +17,7 @@ export function crashes(operator, fleet) {
   test('finishes a swap although the provisioner is killed at each step', async () => {
     await fleet.startFrom(specOf(pool('blue', 2)));
     await operator.run(webJob('pair', { count: 2 }));
-    const seen = new Set();
+    const seen = new Set<string>();
 
     const peaks = await fleet.peaksDuring(async () => {
       await fleet.apply(specOf(pool('green', 2)));

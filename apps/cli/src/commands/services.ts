@@ -7,7 +7,7 @@ import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { healthPortFlag, portFlag, processFlags, type WriterFlags, writerFlags } from '../flags/shared.js';
 import { apiAddresses, brokers, databaseUrl, directory, label } from '../flags/values.js';
 import { version } from '../installation.js';
-import { openProvidersFor, type ProviderFlags } from '../service/providers.js';
+import type { ProviderFlags } from '../service/providers.js';
 import { openLogFor, type LogSource } from '../service/region-log.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
@@ -59,6 +59,7 @@ function runProvisioner(flags: KafkaFlags & ProviderFlags): Promise<void> {
     throw new Error('A provider needs to know where its members join. Give --address or set DROVER_ADDRESS.');
   }
   return runService('provisioner', flags, async (lifetime, logger) => {
+    const { openProvidersFor } = await import('../service/providers.js');
     const providers = await openProvidersFor(lifetime, flags);
     const log = await openLogFor(lifetime, sourceOf(flags), logger);
     const { startProvisioner } = await import('#apps/provisioner');

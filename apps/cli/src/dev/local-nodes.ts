@@ -1,3 +1,4 @@
+import { stopAllTasks } from '#apps/agent';
 import { localSystem } from '../service/providers.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
@@ -25,8 +26,6 @@ export async function suspendMembers({ directory }: Dev): Promise<void> {
 
 /** Ends the tasks of nodes whose agents are not running. One node's failure does not spare the others' tasks. */
 export async function stopTasksOf({ directory }: Dev, names: readonly string[]): Promise<void> {
-  if (names.length === 0) return;
-  const { stopAllTasks } = await import('#apps/agent');
   const stops = names.map((name) => stopAllTasks(directory.node(name)));
   await Promise.allSettled(stops);
   await Promise.all(stops);

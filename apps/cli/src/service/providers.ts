@@ -1,3 +1,4 @@
+import { stopAllTasks } from '#apps/agent';
 import type { LocalSystem, Providers } from '#apps/provisioner';
 import { endProcess, identify } from '../dev/process-identity.js';
 import { scriptsOf, type ScriptFlags } from '../flags/scripts.js';
@@ -14,7 +15,7 @@ export const localSystem: LocalSystem = {
   identify,
   // An agent's store survives this, and a stopped process obeys nothing else.
   kill: (identity) => endProcess(identity, 'SIGKILL'),
-  stopAllTasks: async (dataDir) => (await import('#apps/agent')).stopAllTasks(dataDir),
+  stopAllTasks,
 };
 
 /** Opens the providers that the flags enable, for as long as `lifetime` lasts. */
