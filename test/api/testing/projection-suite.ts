@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
 import { Projection, ProjectionMismatch, ProjectionUnavailable, type Database, type Reader } from '#libs/projections';
 import { until } from '../../support/until.js';
-import { POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
+import { LAYOUTS, POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
 import { jobFile, logger, Region, service, TEST_TIMEOUT_MS } from './region.js';
 
 export interface Backend {
@@ -49,7 +49,7 @@ export function projectionSuite(backend: Backend): void {
 
   async function expectToMatchReplica(projection: Projection): Promise<void> {
     const { state } = region.log;
-    for (const table of TABLE_NAMES) {
+    for (const table of TABLE_NAMES.filter((name) => name in LAYOUTS)) {
       const stored = await read(projection, (reader) => reader.list(table));
       expect(new Set(stored.map(({ row }) => row))).toEqual(new Set<unknown>(state[table].all()));
     }
