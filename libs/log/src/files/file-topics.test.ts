@@ -70,6 +70,17 @@ test('the format of version 1 stays as it is', async () => {
 });
 
 describe('a torn tail', () => {
+  test.each([Buffer.from('{"type":"commit","index":9,"eve'), Buffer.alloc(5000, 0xff)])(
+    'of stale bytes is cut (%#)',
+    async (stale) => {
+      const { directory, segment } = await logOf(['kept']);
+      const whole = await readFile(segment(0));
+      await writeFile(segment(0), Buffer.concat([whole, stale]));
+      expect(await reopened(directory)).toEqual(['kept']);
+      expect(await readFile(segment(0))).toEqual(whole);
+    },
+  );
+
   test.each(['ends early', 'is zeros'])('that %s, of any length, is cut with a warning', async (kind) => {
     const { directory, segment } = await logOf(['kept']);
     const [whole, frame] = [await readFile(segment(0)), encodeFrame('never finished')];
@@ -110,6 +121,12 @@ describe('damage stops the start and changes nothing', () => {
       const start = [0, 24, 39, 54].findLast((edge) => edge <= position);
       await expectRefused(directory, `${segment(0)} is damaged at byte ${start}:`);
     }
+  });
+
+  test('when stale bytes cover a whole record, and another follows', async () => {
+    const { directory, segment } = await logOf(['one', 'two', 'end']);
+    await writeFile(segment(0), (await readFile(segment(0))).fill(0xff, 39, 54));
+    await expectRefused(directory, `${segment(0)} is damaged at byte 39:`);
   });
 
   test.each([0, 1, 2])('when segment %i of three is missing', async (base) => {

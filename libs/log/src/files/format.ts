@@ -45,11 +45,23 @@ export function checkFrame(bytes: Buffer, position: number): number | FrameFault
   return bytes.readUInt32BE(position + 4) === crc32(bytes.subarray(start, end)) ? end : 'fails its checksum';
 }
 
+/** Whether anything from `position` on shows that a record was once whole there, though its header is wrong. */
+function holdsTraceOfRecord(bytes: Buffer, position: number): boolean {
+  const value = bytes.subarray(position + FRAME_HEADER_BYTES);
+  if (bytes.readUInt32BE(position) === value.length || bytes.readUInt32BE(position + 4) === crc32(value)) return true;
+  for (let later = position + 1; later + FRAME_HEADER_BYTES <= bytes.length; later++) {
+    if (checkFrame(bytes, later) !== 'has a damaged length') return true;
+  }
+  return false;
+}
+
 /**
  * Whether the bad frame at `position` is a write that never finished: the file ends inside it, or, as after a power
- * cut, holds only zeros from there on. A frame that is all there and wrong may have been acknowledged, so it is damage.
+ * cut, holds only zeros or a disk's stale bytes from there on. A frame that is all there and wrong may have been
+ * acknowledged, so it is damage.
  */
 export function isTornTail(bytes: Buffer, position: number): boolean {
   const written = bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1);
-  return checkFrame(written, position) === 'is incomplete';
+  const fault = checkFrame(written, position);
+  return fault === 'is incomplete' || (fault === 'has a damaged length' && !holdsTraceOfRecord(written, position));
 }
