@@ -21,6 +21,8 @@ export interface RowWrite extends Touched {
 export interface Batch {
   readonly from: number;
   readonly to: number;
+  /** The time of commit `to`. */
+  readonly timeMs: number;
   readonly rows: readonly RowWrite[];
 }
 
@@ -54,7 +56,8 @@ export class Gatherer {
 
   /** `state` must be at `to`. */
   seal(state: State): Batch {
-    return { from: this.from, to: this.to, rows: [...this.touched.values()].map((row) => complete(state, row)) };
+    const rows = [...this.touched.values()].map((row) => complete(state, row));
+    return { from: this.from, to: this.to, timeMs: state.position.timeMs, rows };
   }
 
   private note({ table, key, before, after }: RowChange): void {

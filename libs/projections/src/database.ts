@@ -42,9 +42,14 @@ export class Database {
     private readonly logger: Logger,
   ) {}
 
+  /** Whether it is PGlite, which no operator can reach to mend. */
+  get isEmbedded(): boolean {
+    return 'directory' in this.location;
+  }
+
   /** How many reads may run at once, so that the projector never queues behind more than one. */
   get readSlots(): number {
-    return 'url' in this.location ? POOL_SIZE - 1 : 1;
+    return this.isEmbedded ? 1 : POOL_SIZE - 1;
   }
 
   /** Connects and migrates, as far as either is needed. */

@@ -5,8 +5,9 @@ import type { RegionLog } from '#libs/log';
 import { Gatherer, watchKeysOf, type Batch } from './batch.js';
 import type { Database } from './database.js';
 import { messageOf, ProjectionMismatch } from './errors.js';
+import { divergence, type Mark } from './history.js';
 import { Progress } from './progress.js';
-import { storedIndex, writeBatch } from './store.js';
+import { forgetPosition, storedMark, writeBatch } from './store.js';
 import { POSITION_TABLE } from './tables.js';
 import { Watches } from './watches.js';
 
@@ -38,6 +39,8 @@ export class Projector {
   private announced: number;
   private checkWanted = true;
   private stored = 0;
+  private readonly startedAt: Mark;
+  private written: Mark;
   private wakeUp = (): void => {};
   private readonly stopping = new AbortController();
   private readonly stopListening: () => void;
@@ -45,6 +48,7 @@ export class Projector {
 
   constructor(private readonly options: ProjectorOptions) {
     const { log } = options;
+    this.startedAt = this.written = log.state.position;
     this.announced = log.state.position.index;
     this.backlog = new Gatherer(this.announced);
     this.stopListening = log.onRecord((applied) => applied && this.gather(applied));
@@ -135,6 +139,7 @@ export class Projector {
     }
     this.stopping.signal.throwIfAborted();
     this.unwritten = null;
+    this.written = { index: batch.to, timeMs: batch.timeMs };
 
     // Not as far as another projector has come: reads wait only for what this replica has seen.
     if (!this.checkWanted) this.progress.advance(batch.to);
@@ -150,18 +155,22 @@ export class Projector {
   }
 
   private async check(logId: string): Promise<void> {
-    const { log, database } = this.options;
+    const { log, database, logger } = this.options;
     await database.prepare();
     this.checkWanted = false;
-    this.stored = await storedIndex(database, logId);
-    if (this.stored <= log.state.position.index) return;
-    await log.caughtUp();
-    if (this.stored <= log.state.position.index) return;
-    throw new ProjectionMismatch(
-      `The database is at index ${this.stored}, but the log ends at ${log.state.position.index}: ` +
-        'the log was truncated, or restored from a backup. ' +
-        `If it is as it should be, empty the database (DELETE FROM ${POSITION_TABLE}) and Drover rebuilds it.`,
-    );
+    const mark = await storedMark(database, logId);
+    const problem = await divergence(log, mark, [this.startedAt, this.written], this.stopping.signal);
+    this.stored = mark.index;
+    if (problem === null) return;
+    const cause = `${problem}: the log was truncated, or restored from a backup.`;
+    if (!database.isEmbedded) {
+      throw new ProjectionMismatch(
+        `${cause} If it is as it should be, empty the database (DELETE FROM ${POSITION_TABLE}) and Drover rebuilds it.`,
+      );
+    }
+    logger.warn(`${cause} Rebuilding the database from the log.`);
+    await forgetPosition(database);
+    this.stored = (await storedMark(database, logId)).index;
   }
 
   /** Brings the database up to `target` from the log itself. Returns early if the database is emptied meanwhile. */

@@ -1,6 +1,7 @@
 import type { Batch, RowWrite } from './batch.js';
 import type { Database, Sql } from './database.js';
 import { ProjectionMismatch } from './errors.js';
+import type { Mark } from './history.js';
 import { column, LAYOUTS, POSITION_TABLE, SQL_TABLES, type Table } from './tables.js';
 
 /** A statement of this size takes a fraction of a second, and needs little memory on either side. */
@@ -49,15 +50,15 @@ function* statementsFor(writes: readonly RowWrite[]): Iterable<Value[][]> {
   }
 }
 
-export async function readPosition(sql: Sql): Promise<{ logId: string; index: number } | undefined> {
-  const [row] = await sql<{ log_id: string; commit_index: string }>(
-    `SELECT log_id, commit_index FROM ${POSITION_TABLE}`,
+export async function readPosition(sql: Sql): Promise<({ logId: string } & Mark) | undefined> {
+  const [row] = await sql<{ log_id: string; commit_index: string; commit_time_ms: number }>(
+    `SELECT log_id, commit_index, commit_time_ms FROM ${POSITION_TABLE}`,
   );
-  return row && { logId: row.log_id, index: Number(row.commit_index) };
+  return row && { logId: row.log_id, index: Number(row.commit_index), timeMs: row.commit_time_ms };
 }
 
 /** How far the database has come in this log. One without a position starts again, from nothing. */
-async function claim(sql: Sql, logId: string): Promise<number> {
+async function claim(sql: Sql, logId: string): Promise<Mark> {
   const inserted = await sql(
     `INSERT INTO ${POSITION_TABLE} (log_id, commit_index) VALUES ($1, 0) ON CONFLICT DO NOTHING RETURNING log_id`,
     [logId],
@@ -71,10 +72,14 @@ async function claim(sql: Sql, logId: string): Promise<number> {
         `If this log is the right one, empty the database (DELETE FROM ${POSITION_TABLE}) and Drover rebuilds it.`,
     );
   }
-  return position?.index ?? 0;
+  return position ?? { index: 0, timeMs: 0 };
 }
 
-export function storedIndex(database: Database, logId: string): Promise<number> {
+export async function forgetPosition(database: Database): Promise<void> {
+  await database.transaction('write', (sql) => sql(`DELETE FROM ${POSITION_TABLE}`));
+}
+
+export function storedMark(database: Database, logId: string): Promise<Mark> {
   return database.transaction('write', (sql) => claim(sql, logId));
 }
 
@@ -82,15 +87,19 @@ export function storedIndex(database: Database, logId: string): Promise<number> 
  * Writes a batch if the database is within it, and returns the database's index: below `to` if it is behind the
  * batch, and perhaps above if another projector was faster.
  */
-export async function writeBatch(database: Database, logId: string, { from, to, rows }: Batch): Promise<number> {
+export async function writeBatch(
+  database: Database,
+  logId: string,
+  { from, to, timeMs, rows }: Batch,
+): Promise<number> {
   const index = await database.transaction('write', async (sql) => {
     // The compare-and-set comes first: its lock is what makes projectors take turns.
     const moved = await sql(
-      `UPDATE ${POSITION_TABLE} SET commit_index = $3
+      `UPDATE ${POSITION_TABLE} SET commit_index = $3, commit_time_ms = $4
        WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`,
-      [logId, from, to],
+      [logId, from, to, timeMs],
     );
-    if (moved.length === 0) return claim(sql, logId);
+    if (moved.length === 0) return (await claim(sql, logId)).index;
     for (const table of new Set(rows.map((row) => row.table))) {
       for (const parameters of statementsFor(rows.filter((row) => row.table === table))) {
         await sql(upsertInto(table), parameters);

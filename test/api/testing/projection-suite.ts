@@ -204,7 +204,6 @@ export function projectionSuite(backend: Backend): void {
 
   test.each([
     ['belongs to another log', `UPDATE ${POSITION_TABLE} SET log_id = 'other'`, /from log other, but this is log/],
-    ['is ahead of the log', `UPDATE ${POSITION_TABLE} SET commit_index = 999`, /at index 999, but the log ends at/],
     ['a later release migrated', "INSERT INTO drover_migrations VALUES (9, 9, 'Later9')", /later release.*Later9/],
   ])('a database that %s stops it, and is left alone', async (_, change, message) => {
     const first = project();
@@ -220,6 +219,25 @@ export function projectionSuite(backend: Backend): void {
     await expect(jobIds(projection)).rejects.toThrow(message);
     expect(await sql('SELECT name FROM drover_jobs')).toEqual([{ name: 'kept' }]);
     await sql(`DELETE FROM drover_migrations WHERE name = 'Later9'`);
+  });
+
+  test.each([
+    ['is ahead of the log', 'commit_index = 999', /at index 999, but the log ends at/],
+    ['holds a commit that the log has lost and written anew', 'commit_time_ms = 1', /commit \d+ that is not the log's/],
+  ])('a database that %s stops it or, if embedded, is rebuilt', async (_, change, message) => {
+    const first = project();
+    await region.run(jobFile('kept'));
+    await jobIds(first);
+    await first.stop();
+    await sql(`UPDATE ${POSITION_TABLE} SET ${change}`);
+    await sql("UPDATE drover_jobs SET key = 'default/ghost', name = 'ghost'");
+    await region.run(jobFile('later'));
+
+    const projection = project();
+    if (admin.isEmbedded) await expectToMatchReplica(projection);
+    else expect((await projection.failed).message).toMatch(message);
+    const names = (await sql('SELECT name FROM drover_jobs ORDER BY name')).map(({ name }) => name);
+    expect(names).toEqual(admin.isEmbedded ? ['kept', 'later'] : ['ghost']);
   });
 
   test('a database that is swapped for that of another log while running stops it', async () => {

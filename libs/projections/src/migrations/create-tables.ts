@@ -23,7 +23,8 @@ export class CreateTables implements MigrationInterface {
       CREATE TABLE drover_position (
         singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
         log_id text NOT NULL,
-        commit_index bigint NOT NULL
+        commit_index bigint NOT NULL,
+        commit_time_ms double precision NOT NULL DEFAULT 0
       )`);
     for (const [table, scopes] of Object.entries(SCOPES)) {
       // Bodies are text, since jsonb refuses the NUL that a user's text may hold.
