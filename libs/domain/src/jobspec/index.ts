@@ -1,4 +1,5 @@
 export { needsReplacement, sameSpec } from './compare.js';
+export { excessCount } from './count.js';
 export { diffJobs, type JobDiff } from './diff.js';
 export { nsToMs } from './duration.js';
 export { formatErrors, formatWarnings } from './format.js';

@@ -20,7 +20,7 @@ export const MAX_DATACENTERS = 256;
 /** Each side of a constraint is read again for every node. */
 export const MAX_TARGET_LENGTH = 4096;
 
-/** Nomad's default limit too. */
+/** For a group, and for all of a job's groups together. Nomad's default limit too. */
 export const MAX_COUNT = 50_000;
 /** A task's name, with a suffix, must fit a file name of 255 bytes. */
 export const MAX_NAME_BYTES = 128;

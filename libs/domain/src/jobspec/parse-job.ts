@@ -1,3 +1,4 @@
+import { excessCount } from './count.js';
 import { quote } from './format.js';
 import { jobInputSchema, type JobInput } from './input.js';
 import { describeIssues, isRecord } from './lenient.js';
@@ -91,6 +92,8 @@ export function parseJob(input: unknown, target: Target): Parsed {
   }
 
   const spec = toSpec(typed.data, target, report);
+  const excess = report.errors.length === 0 ? excessCount(spec) : null;
+  if (excess) report.refuse(excess);
   if (report.errors.length === 0) checkStoredSize(spec, report);
   const { errors, warnings } = report;
   return errors.length > 0 ? { ok: false, errors } : { ok: true, spec, warnings };

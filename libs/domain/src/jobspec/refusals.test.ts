@@ -8,6 +8,9 @@ const constraint = (Operand, RTarget, LTarget = '${attr.a}') => ({
 const spread = (fields) => ({ group: { Spreads: [{ Attribute: '${node.datacenter}', ...fields }] } });
 const ports = (network) => ({ group: { Networks: [network] } });
 const config = (fields) => ({ task: { Config: { command: 'a', ...fields } } });
+const twoGroups = (fields) => ({
+  job: { TaskGroups: ['a', 'b'].map((Name) => ({ Name, Tasks: [task('t')], ...fields })) },
+});
 const nested = (depth) => (depth === 0 ? 1 : [nested(depth - 1)]);
 
 test.each([
@@ -21,6 +24,8 @@ test.each([
   ['Env.A: text may not contain a NUL', { task: { Env: { A: '\0' } } }],
   ['Meta.__proto__: this key is reserved', { job: { Meta: JSON.parse('{"__proto__":"x"}') } }],
   ['for region "us", but this is region "eu"', { job: { Region: 'us' } }],
+  ["counts add up to 50002, and a job's limit is 50000", twoGroups({ Count: 25_001 })],
+  ['canaries add up to 50002', twoGroups({ Update: { Canary: 25_001 } })],
   ['at least one group', { job: { TaskGroups: [] } }],
   ['priority must be from 1 to 100, not 101', { job: { Priority: 101 } }],
   ['type must be one of service, batch, system, not "cron"', { job: { Type: 'cron' } }],
