@@ -64,8 +64,8 @@ function checkEmptySlot(
   history: readonly Allocation[],
 ): void {
   const label = `${name.namespace}/${name.jobId}.${name.group} slot ${slot}`;
-  const policy = wanted.group.ReschedulePolicy;
-  const over = history.some(({ stop, status }) => {
+  const over = history.some(({ stop, status, jobVersion }) => {
+    const policy = specAt(state, name, jobVersion)?.group.ReschedulePolicy;
     if (stop) return stop.reason === 'interrupted';
     return status === 'failed' ? !policy?.Unlimited : wanted.job.Type === 'batch';
   });

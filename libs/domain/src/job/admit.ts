@@ -1,4 +1,4 @@
-import { groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { excessCount, groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import type { Draft } from '../state/draft.js';
 import type { EventOf } from '../state/events.js';
 import { refuse, type Refusal } from '../state/result.js';
@@ -33,6 +33,9 @@ export function refuseHomeless(state: State, spec: JobSpec): Refusal | null {
 function refusalOf(state: State, spec: JobSpec, submission: Submission | null): Refusal | null {
   const homeless = refuseHomeless(state, spec);
   if (homeless) return homeless;
+  // Scaling and preserved counts do not pass through the parser.
+  const excess = excessCount(spec);
+  if (excess) return refuse('invalid', excess);
   const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
   if (storedType !== spec.Type) {
     return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);

@@ -244,3 +244,12 @@ describe('refusals', () => {
     expect(c.refusalOf(command)).toMatchObject(refused(code, text));
   });
 });
+
+test('scaling cannot take the counts of a job past their joint limit', () => {
+  const c = new Cluster('a');
+  const spec = service();
+  const [group] = spec.TaskGroups;
+  const unpaced = { ...group!, Update: { ...group!.Update!, MaxParallel: 0 } };
+  c.run({ ...spec, TaskGroups: [unpaced, { ...unpaced, Name: 'other' }] });
+  expect(c.refusalOf(scaleJob(50_000))).toMatchObject(refused('invalid', '50001'));
+});

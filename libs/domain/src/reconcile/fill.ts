@@ -4,7 +4,7 @@ import { findingsFor } from '../evaluation/record.js';
 import type { Group } from '../group/group.js';
 import { withAttempt } from '../group/reschedule.js';
 import { reachable, type Slot } from '../group/slots.js';
-import { mayStillRun, vacancyOf, type Vacancy } from '../group/vacancy.js';
+import { mayStillRun, specOf, vacancyOf, type Vacancy } from '../group/vacancy.js';
 import { versionOf } from '../job/lookup.js';
 import { groupOf } from '../jobspec/index.js';
 import { Placer, type Wish } from '../placement/placer.js';
@@ -93,7 +93,7 @@ function wishFor(
 function attemptsOf(pass: Pass, group: Group, { previous, retry, version }: Opening): Reschedule[] {
   if (previous?.jobVersion !== version) return [];
   if (!retry) return previous.reschedules;
-  return withAttempt(group.spec.ReschedulePolicy, previous, pass.draft.nowMs, retry.delayMs);
+  return withAttempt(specOf(group, previous)?.ReschedulePolicy ?? null, previous, pass.draft.nowMs, retry.delayMs);
 }
 
 function place(pass: Pass, group: Group, placer: Placer, opening: Opening): boolean {
