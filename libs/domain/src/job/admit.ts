@@ -1,5 +1,6 @@
 import { groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { refusePoolFor } from '../namespace/pools.js';
+import { excessCount, groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import type { Draft } from '../state/draft.js';
 import type { EventOf } from '../state/events.js';
 import { refuse, type Refusal } from '../state/result.js';
@@ -39,6 +40,9 @@ function refusalOf(state: State, spec: JobSpec, submission: Submission | null, r
   // A job that was admitted to its pool can still be scaled, whatever its namespace has come to allow.
   const barred = reason === 'scale' ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
   if (barred) return barred;
+  // Scaling and preserved counts do not pass through the parser.
+  const excess = excessCount(spec);
+  if (excess) return refuse('invalid', excess);
   const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
   if (storedType !== spec.Type) {
     return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);
