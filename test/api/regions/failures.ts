@@ -5,7 +5,8 @@ import { jobFile } from '../testing/region.js';
 import { refusal, type Sites } from '../testing/site.js';
 
 const deletion = { index: 1e6, pools: [], namespaces: [], deleted: [{ kind: 'pool' as const, name: 'kept' }] };
-const feedOf = (region: string) => encodeFeed({ type: 'feed', region, logId: 'x', end: 1e6, commits: [deletion] });
+const feedOf = (region: string) =>
+  encodeFeed({ type: 'feed', region, logId: 'x', term: 't', end: 1e6, commits: [deletion] });
 
 const BAD_AUTHORITIES: [string, RequestListener, RegExp][] = [
   ['refuses', (_, response) => response.writeHead(403).end('Permission denied'), /403: "Permission denied"/],
@@ -63,6 +64,18 @@ export function failures({ us, eu, ap }: Sites) {
     expect(await us.api.send('DELETE', 'node/pool/unknown')).toMatchObject(unsaid);
     expect(await us.pools()).toContain('unknown');
     expect(await us.api.send('DELETE', 'node/pool/none')).toMatchObject(refusal(404, /not found/));
+  });
+
+  test('a restored authority is read again from its start, though its log has grown past our position', async () => {
+    const backup = await us.region.backUp();
+    for (const name of ['lost-1', 'lost-2']) await eu.api.put(`node/pool/${name}`, {});
+    await us.stop();
+    await us.start('us', [eu], backup);
+    us.link.target = 0;
+    for (const name of ['since-1', 'since-2', 'since-3']) await us.api.put(`node/pool/${name}`, {});
+    us.link.target = us.api.running.port;
+    await eu.untilPool('since-1');
+    expect(await eu.pools()).toEqual(expect.arrayContaining(['lost-1', 'lost-2', 'since-1', 'since-2', 'since-3']));
   });
 
   test('a wiped authority deletes nothing, and is followed from its new start', async () => {

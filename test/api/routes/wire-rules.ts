@@ -14,6 +14,11 @@ export function wireRules(stack: Stack): void {
     },
   );
 
+  test.each(['http://elsewhere.test', 'null'])('a web page of the origin %s cannot write', async (Origin) => {
+    const answer = await stack.api.send('POST', 'jobs', { Job: jobFile('from-a-page') }, { headers: { Origin } });
+    expect([answer.status, (await stack.api.get('job/from-a-page')).status]).toEqual([403, 404]);
+  });
+
   test("keys match in any case, and nulls, unknown keys and the CLI's zero values pass", async () => {
     const zeros = { Region: '', Namespace: '', SecretID: '', PolicyOverride: false, EvalPriority: 0, Submission: null };
     await stack.api.put('jobs', { jOB: { ...jobFile('cased'), priority: 70 }, Mystery: 1, ...zeros });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
@@ -35,14 +35,14 @@ export class Region {
   ) {}
 
   /** Without a writer. */
-  static async open(region = 'global'): Promise<Region> {
-    const directory = await mkdtemp(join(tmpdir(), 'drover-api-'));
+  static async open(region = 'global', backup?: string): Promise<Region> {
+    const directory = backup ?? (await mkdtemp(join(tmpdir(), 'drover-api-')));
     const topics = await openFileTopics(join(directory, 'log'));
     return new Region(directory, await openRegionLog(topics, { region, logger, snapshotEveryCommits: 10 }));
   }
 
-  static async start(name?: string, authoritativeRegion?: string): Promise<Region> {
-    const region = await Region.open(name);
+  static async start(name?: string, authoritativeRegion?: string, backup?: string): Promise<Region> {
+    const region = await Region.open(name, backup);
     await region.startServices(authoritativeRegion);
     return region;
   }
@@ -60,6 +60,13 @@ export class Region {
     for (const service of this.services) await service.stop();
     await this.log.close();
     await rm(this.directory, { recursive: true, force: true });
+  }
+
+  /** A directory that a later region can start from. */
+  async backUp(): Promise<string> {
+    const backup = await mkdtemp(join(tmpdir(), 'drover-api-'));
+    await cp(join(this.directory, 'log/events'), join(backup, 'log/events'), { recursive: true });
+    return backup;
   }
 
   get index(): number {

@@ -12,10 +12,10 @@ export class Site {
 
   constructor(readonly name: string) {}
 
-  /** On a new, empty log. */
-  async start(authoritativeRegion: string, others: readonly Site[]): Promise<void> {
+  /** On a new, empty log, or on a backup. */
+  async start(authoritativeRegion: string, others: readonly Site[], backup?: string): Promise<void> {
     const peers = new Map(others.map(({ name, link }) => [name, link.url]));
-    this.region = await Region.start(this.name, authoritativeRegion);
+    this.region = await Region.start(this.name, authoritativeRegion, backup);
     this.api = await Api.start(this.region, { directory: this.region.directory }, { authoritativeRegion, peers });
     this.link.target = this.api.running.port;
   }

@@ -7,7 +7,7 @@ import type { Logger } from 'pino';
 import { NestLogger } from '#libs/log';
 import { readJson } from './body.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
-import { badRequest } from './errors.js';
+import { badRequest, HttpError } from './errors.js';
 import { Query } from './query.js';
 
 /** Node's limit for a request's head, so that the router never takes a long name for an unknown route. */
@@ -23,10 +23,18 @@ class PutOrPostAdapter extends FastifyAdapter {
   }
 }
 
+/** A browser sends a plain POST to any address without asking first, so loopback alone keeps no web page out. */
+function refuseOtherOrigins({ method, headers: { origin, host } }: FastifyRequest): void {
+  if (origin === undefined || method === 'GET' || method === 'HEAD') return;
+  if (URL.canParse(origin) && new URL(origin).host === host) return;
+  throw new HttpError(403, 'A web page of another origin may not write to this API');
+}
+
 function applyWireRules(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw));
   fastify.addHook('onRequest', async (request) => {
+    refuseOtherOrigins(request);
     // Fastify would refuse a malformed one.
     delete request.raw.headers['content-type'];
     // Checked here, so that a write is not refused for it after the fact.

@@ -35,6 +35,8 @@ export class Follower {
   private readonly stopping = new AbortController();
   private readonly watches = new Watches();
   private readonly stopListening: () => void;
+  /** The authority's term in which the feed was last read from its start. */
+  private term: string | null = null;
   private authorityIndex = 0;
   private caughtUp = false;
   private caughtUpAtMs = performance.now();
@@ -113,7 +115,9 @@ export class Follower {
       );
     }
     const after = this.position;
-    const feed = await this.readPage(after);
+    let feed = await this.readPage(after);
+    // Under a new writer the authority's log may be a restored one, in which our position means something else.
+    if (after && feed.term !== this.term) feed = await this.readPage(null);
     this.lastContactMs = Date.now();
     this.authorityIndex = feed.end;
     const readAtMs = performance.now();
@@ -123,6 +127,9 @@ export class Follower {
       const { result } = await this.log.send(command, `region:${authority}`);
       if (!result.ok) throw new PageRefused(`This region's reconciler refused the feed: ${result.message}`);
     }
+    // Not if another API instance got in first, perhaps with a page from the old position.
+    const last = feed.commits.at(-1);
+    if (!last || this.position?.index === last.index) this.term = feed.term;
     this.caughtUp = this.holds({ logId: feed.logId, index: feed.end });
     if (this.caughtUp) this.caughtUpAtMs = readAtMs;
   }

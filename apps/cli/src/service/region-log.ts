@@ -13,7 +13,7 @@ export async function openLogFor(lifetime: Lifetime, source: LogSource, logger: 
   const topics =
     'brokers' in source
       ? await openKafkaTopics({ brokers: source.brokers, region: source.region, logger })
-      : await openFileTopics(source.directory);
+      : await openFileTopics(source.directory, logger);
   const log = await openRegionLog(topics, {
     region: source.region,
     logger,

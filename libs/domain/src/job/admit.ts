@@ -1,4 +1,3 @@
-import { groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { refusePoolFor } from '../namespace/pools.js';
 import { excessCount, groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import type { Draft } from '../state/draft.js';

@@ -1,3 +1,4 @@
+import { sameJson } from '../jobspec/compare.js';
 import { DEFAULT_NAMESPACE } from '../namespace/model.js';
 import { applyPool } from '../pool/decide.js';
 import { isBuiltInPool } from '../pool/model.js';
@@ -34,9 +35,19 @@ export function finishDeferredDeletions(draft: Draft): void {
   for (const shared of deferredDeletions(draft.state)) deleteUnlessUsed(draft, shared);
 }
 
+/** The feed is read again from its start now and then, and that should change nothing. */
+function holds(state: State, kind: Shared['kind'], settings: { readonly name: string }): boolean {
+  const row = (kind === 'pool' ? state.pools : state.namespaces).get(settings.name);
+  if (!row || state.tombstones.get(sharedKey({ kind, name: row.name }))) return false;
+  const { createIndex: _created, modifyIndex: _modified, ...held } = row;
+  return sameJson(held, settings);
+}
+
 function applyShared(draft: Draft, { pools, namespaces, deleted }: SharedCommit): void {
-  for (const pool of pools) if (!isBuiltInPool(pool.name)) applyPool(draft, pool);
-  for (const namespace of namespaces) draft.emit({ type: 'NamespaceApplied', ...namespace });
+  for (const pool of pools) if (!isBuiltInPool(pool.name) && !holds(draft.state, 'pool', pool)) applyPool(draft, pool);
+  for (const namespace of namespaces) {
+    if (!holds(draft.state, 'namespace', namespace)) draft.emit({ type: 'NamespaceApplied', ...namespace });
+  }
   for (const shared of deleted) deleteUnlessUsed(draft, shared);
 }
 

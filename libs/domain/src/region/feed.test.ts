@@ -56,6 +56,16 @@ test('work in the authority that touches no pool or namespace gives a follower n
   expect(nextPage(east, west)).toBeNull();
 });
 
+test('reading the feed again from its start changes nothing', () => {
+  const [east, west] = regions();
+  for (const command of [pool('gpu'), TEAM]) east.send(command);
+  const page = nextPage(east, west)!;
+  west.send(page);
+  const before = [west.state.pools.all(), west.state.namespaces.all()];
+  west.send({ ...page, after: authorityOf(west.state)!.followed });
+  expect([west.state.pools.all(), west.state.namespaces.all()]).toEqual(before);
+});
+
 test('a late page does not undo a newer one', () => {
   const [east, west] = regions();
   east.send(pool('gpu', 'first'));

@@ -14,6 +14,8 @@ const kinds = [
   record('feed', 1, {
     region: id,
     logId: id,
+    /** Differs after each takeover. A log that was restored keeps its id and reuses indexes, but not this. */
+    term: z.string(),
     /** The index of the last commit that the feed holds, on this page or a later one. */
     end: whole,
     commits: z.array(sharedCommitSchema),
@@ -48,7 +50,7 @@ function standingCommits(state: State): SharedCommit[] {
  * the start. That is safe: only a tombstone deletes anything.
  */
 export function feedAfter(state: State, region: string, after: FeedPosition | null): Feed {
-  const { logId, index } = state.position;
+  const { logId, index, writer } = state.position;
   const from = after?.logId === logId && after.index <= index ? after.index : 0;
   const standing = standingCommits(state);
   let bytes = 0;
@@ -57,7 +59,14 @@ export function feedAfter(state: State, region: string, after: FeedPosition | nu
     bytes += JSON.stringify(commit).length;
     return true;
   });
-  return { type: 'feed', region, logId: logId ?? '', end: standing.at(-1)?.index ?? 0, commits };
+  return {
+    type: 'feed',
+    region,
+    logId: logId ?? '',
+    term: writer?.nonce ?? '',
+    end: standing.at(-1)?.index ?? 0,
+    commits,
+  };
 }
 
 /** Whether a commit may have added to the feed. */
