@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from '@jest/globals';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { runProgram } from '../../../apps/cli/src/dev/programs.js';
 import { checkout } from '../../support/drover-process.js';
 import { commandLinesWith } from '../../support/processes.js';
@@ -12,7 +13,8 @@ const script = (call) => join(checkout, 'examples/command-provider', call);
 
 // On a busy machine a healthy member may be replaced too, so nothing here counts on one staying.
 export function deaths(stack) {
-  const machines = mkdtempSync(join(tmpdir(), 'drover-machines-'));
+  const machines = join(tmpdir(), `drover-machines-${randomUUID()}`);
+  beforeAll(() => mkdirSync(machines));
   const env = { EXAMPLE_MACHINES: machines };
   const scripts = ['create', 'list', 'delete'].map((call) => `--${call}-script=${script(call)}`);
   const operator = operatorOf(stack, { nodes: 0, flags: ['--node-timeout=5s', ...scripts], env });
