@@ -35,7 +35,8 @@ export class Checker {
     const { state, everything, machines } = this;
     const before = state.position;
     const applied = follow(state, record);
-    if (!applied) return void (record.type === 'commit' && this.met.add(FENCED));
+    if (!applied && record.type === 'commit') this.met.add(FENCED);
+    if (!applied) return;
     const { commit, changes } = applied;
     this.onCommit?.(commit);
     if (changes.length > 0) this.lastChangeMs = this.clock.nowMs;
