@@ -119,8 +119,8 @@ describe('a restarted agent', () => {
 
 test('a data directory serves one agent at a time', async () => {
   await bench.start();
-  await expect(startAgent(bench.options())).rejects.toThrow(/in use by another agent/);
-  await expect(stopAllTasks(bench.dataDir)).rejects.toThrow(/in use by another agent/);
+  await expect(startAgent(bench.options())).rejects.toThrow(/in use by another Drover/);
+  await expect(stopAllTasks(bench.dataDir)).rejects.toThrow(/in use by another Drover/);
 });
 
 test('it registers through the first address that answers, with what it was told and what it found', async () => {

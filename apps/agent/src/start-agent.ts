@@ -18,7 +18,7 @@ export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
   const { logger } = options;
   if (options.addresses.map(socketUrl).length === 0) throw new Error('An agent needs the address of the API');
   const table = systemProcessTable();
-  const store = await Store.open(options.dataDir, table);
+  const store = await Store.open(options.dataDir);
   let allocations: Allocations | undefined;
   const close = async (): Promise<void> => {
     await allocations?.close();

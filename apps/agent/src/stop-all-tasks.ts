@@ -49,7 +49,7 @@ async function allDone(work: readonly Promise<void>[]): Promise<void> {
 export async function stopAllTasks(dataDir: string): Promise<void> {
   if (!existsSync(dataDir)) return;
   const table = systemProcessTable();
-  const store = await Store.open(dataDir, table);
+  const store = await Store.open(dataDir);
   try {
     await allDone((await store.allocations()).map((stored) => stopTasks(stored, table)));
     await store.forgetContact();

@@ -48,7 +48,7 @@ export { providerNameSchema, type Declaration, type Member, type ProviderName, t
 export { authorityOf } from './region/authority.js';
 export { deferredDeletions } from './region/decide.js';
 export * from './region/feed.js';
-export type { Authority, FeedPosition, Shared } from './region/model.js';
+export { isBuiltIn, type Authority, type FeedPosition, type Shared } from './region/model.js';
 export { usageOf } from './region/usage.js';
 
 // For the writer, the drainer and the provisioner.

@@ -2,7 +2,6 @@ export { LogDamaged, LogUnavailable, OutcomeUnknown, RecordsLost, TooManyCommand
 export { MAX_RECORD_BYTES, type Batch, type TopicName, type Topics } from './topics/topics.js';
 
 export { openFileTopics } from './files/file-topics.js';
-export { lockDirectory, type Unlock } from './files/lock.js';
 export { openKafkaTopics } from './kafka/open.js';
 export type { KafkaOptions } from './kafka/options.js';
 

@@ -1,8 +1,7 @@
 import { mkdir, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ProcessTable } from '../process/table.js';
+import { lockDirectory, type Unlock } from '#libs/lock';
 import { AllocationStore } from './allocation-store.js';
-import { lockDataDirectory } from './lock.js';
 import { RecordFile } from './record-file.js';
 import { markRecords, nodeRecords, type MarkRecord, type NodeRecord, type Order, type Progress } from './records.js';
 
@@ -21,19 +20,19 @@ export class Store {
 
   private constructor(
     readonly directory: string,
-    private readonly unlock: () => Promise<void>,
+    private readonly unlock: Unlock,
   ) {
     this.node = new RecordFile(join(directory, 'node.json'), nodeRecords);
     this.mark = new RecordFile(join(directory, 'log-mark.json'), markRecords);
     this.contactPath = join(directory, 'last-contact');
   }
 
-  static async open(dataDir: string, table: ProcessTable): Promise<Store> {
+  static async open(dataDir: string): Promise<Store> {
     await mkdir(dataDir, { recursive: true });
     // Tasks get absolute paths, and /proc names their pipes without symbolic links.
     const directory = await realpath(dataDir);
     await mkdir(join(directory, 'state'), { recursive: true, mode: 0o700 });
-    return new Store(directory, await lockDataDirectory(directory, table));
+    return new Store(directory, await lockDirectory(directory));
   }
 
   allocation(allocId: string): AllocationStore {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ALL_POOL, decode, DEFAULT_NAMESPACE, DEFAULT_POOL, usageOf, type CommandOf, type Shared } from '#libs/domain';
+import { decode, isBuiltIn, usageOf, type CommandOf, type Shared } from '#libs/domain';
 import type { Writes } from '../access/index.js';
 import { found, HttpError, quote, type Call } from '../http/index.js';
 import type { Follower } from './follower.js';
@@ -14,10 +14,6 @@ const USAGE_PATIENCE_MS = 10_000;
 const usageAnswer = z.object({ Region: z.string(), Usage: z.string() });
 
 const NOUNS = { pool: 'node pool', namespace: 'namespace' } as const;
-
-function isBuiltIn({ kind, name }: Shared): boolean {
-  return kind === 'pool' ? name === DEFAULT_POOL || name === ALL_POOL : name === DEFAULT_NAMESPACE;
-}
 
 function describe({ kind, name }: Shared): string {
   return `${NOUNS[kind]} ${quote(name)}`;

@@ -1,4 +1,4 @@
-import { lockDirectory } from '#libs/log';
+import { lockDirectory } from '#libs/lock';
 import { type Lifetime, messageOf } from '../service/lifetime.js';
 import type { Dev } from './context.js';
 import { DataDirectory } from './data-directory.js';

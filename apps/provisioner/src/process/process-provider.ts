@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import { lockDirectory, type Unlock } from '#libs/log';
+import { lockDirectory, type Unlock } from '#libs/lock';
 import type { MachineOrder, Provider } from '../provider.js';
 import { Machine, type LocalSystem } from './machine.js';
 

@@ -1,5 +1,4 @@
 import { sameJson } from '../jobspec/compare.js';
-import { DEFAULT_NAMESPACE } from '../namespace/model.js';
 import { applyPool } from '../pool/decide.js';
 import { isBuiltInPool } from '../pool/model.js';
 import type { Deciders } from '../state/decide.js';
@@ -7,7 +6,7 @@ import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Result } from '../state/result.js';
 import type { State } from '../state/state.js';
 import { authorityOf } from './authority.js';
-import { sharedKey, type RegionCommand, type Shared, type SharedCommit } from './model.js';
+import { isBuiltIn, sharedKey, type RegionCommand, type Shared, type SharedCommit } from './model.js';
 import { usageOf } from './usage.js';
 
 function exists(state: State, { kind, name }: Shared): boolean {
@@ -16,8 +15,7 @@ function exists(state: State, { kind, name }: Shared): boolean {
 
 function deleteUnlessUsed(draft: Draft, { kind, name }: Shared): void {
   const { state } = draft;
-  const builtIn = kind === 'pool' ? isBuiltInPool(name) : name === DEFAULT_NAMESPACE;
-  if (builtIn || !exists(state, { kind, name })) return;
+  if (isBuiltIn({ kind, name }) || !exists(state, { kind, name })) return;
   if (usageOf(state, { kind, name }) === null)
     draft.emit({ type: kind === 'pool' ? 'PoolDeleted' : 'NamespaceDeleted', name });
   else if (!state.tombstones.get(sharedKey({ kind, name }))) draft.emit({ type: 'DeletionDeferred', kind, name });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { namespaceSettings } from '../namespace/model.js';
-import { poolSettings } from '../pool/model.js';
+import { DEFAULT_NAMESPACE, namespaceSettings } from '../namespace/model.js';
+import { isBuiltInPool, poolSettings } from '../pool/model.js';
 import { id, indexes, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 
@@ -17,6 +17,10 @@ export type Authority = z.infer<typeof authoritySchema>;
 
 const shared = { kind: z.enum(['pool', 'namespace']), name: id };
 export type Shared = z.infer<z.ZodObject<typeof shared>>;
+
+export function isBuiltIn({ kind, name }: Shared): boolean {
+  return kind === 'pool' ? isBuiltInPool(name) : name === DEFAULT_NAMESPACE;
+}
 
 /** Says that a pool or namespace was deleted, so that no region has to infer that from its absence. */
 export const tombstoneSchema = z.object({ ...shared, index: whole });

@@ -221,3 +221,11 @@ test('commands are kept in bounded memory, and a reader that falls behind is tol
   expect(await topics.firstOffset('commands')).toBe(5);
   await expect(take(slow, 1)).rejects.toThrow(RecordsLost);
 });
+
+test('an open log locks its directory, however long its path', async () => {
+  const directory = join(await scratchDirectory(), 'long'.repeat(50));
+  const first = await openFileTopics(directory);
+  await expect(openFileTopics(directory)).rejects.toThrow(`is in use by another Drover (pid ${process.pid})`);
+  await first.close();
+  expect(await closedAfterwards(await openFileTopics(directory)).endOffset('events')).toBe(0);
+});

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
+import { lockDirectory, type Unlock } from '#libs/lock';
 import { LogDamaged, LogUnavailable } from '../errors.js';
 import type { Batch, TopicName, Topics } from '../topics/topics.js';
 import { either } from '../waiting.js';
@@ -7,7 +8,6 @@ import { DiskTopic } from './disk-topic.js';
 import { makeDirectory } from './durable.js';
 import { inspectTopic, type Inspection } from './inspect.js';
 import type { LocalTopic } from './local-topic.js';
-import { lockDirectory, type Unlock } from './lock.js';
 import { MemoryTopic } from './memory-topic.js';
 
 /** Small enough to check in memory in one go, and to give the space of old snapshots back soon. */

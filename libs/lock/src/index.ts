@@ -1,0 +1,1 @@
+export { lockDirectory, type Unlock } from './lock.js';
