@@ -164,7 +164,7 @@ describe('failures', () => {
     ['vanishes', (c: ManagedCluster) => (c.machines.clear(), c.wait(LATE_MS)), 'went before it registered'],
   ])('a machine that %s is given up, and another is made after a delay', (_, happen, reason) => {
     const c = new ManagedCluster();
-    c.apply(pools({ a: 1 }));
+    c.apply({ MinAgentVersion: '1.0.0', ...pools({ a: 1 }) });
     const [first] = c.members('a');
     c.begin(first!);
     c.answer(first!, 'create');
@@ -174,6 +174,7 @@ describe('failures', () => {
       { a: ['releasing'] },
       expect.stringContaining(reason),
     ]);
+    expect(c.status().pools[1]?.reason).toContain('Drover 1.0.0 or later');
     c.wait(SECOND);
     c.complete();
     expect([c.status().converged, c.machines.has(first!.id)]).toEqual([true, false]);

@@ -83,6 +83,14 @@ function whyNotYet(state: State, rosters: readonly Roster[]): string {
   return short ? `pool "${short.pool.name}" has ${short.pool.replicas} ready members` : 'its replacement is ready';
 }
 
+/** A refused registration leaves no event, so the likeliest refusal is named as a possibility. */
+function describeFailedJoins(state: State, failed: readonly Member[]): string {
+  if (!failed[0]) return '';
+  const minimum = fleetOf(state)?.minAgentVersion;
+  const hint = minimum ? `; an agent is refused unless it is Drover ${minimum} or later` : '';
+  return `the last ${failed.length} member(s) failed to join: ${failed[0].abandoned?.reason}${hint}`;
+}
+
 function poolStatus(state: State, roster: Roster, until: string, nowMs: number): PoolStatus {
   const { pool } = roster;
   const due = new Set([...outgoingOf(roster), ...roster.useless]);
@@ -92,7 +100,7 @@ function poolStatus(state: State, roster: Roster, until: string, nowMs: number):
     return { id: member.id, nodeId: member.nodeId, status, reason: reasons.filter(Boolean).join('; ') };
   });
   const failed = isShort(roster) ? failedJoins(state, pool) : [];
-  const reason = failed[0] ? `the last ${failed.length} member(s) failed to join: ${failed[0].abandoned?.reason}` : '';
+  const reason = describeFailedJoins(state, failed);
   return { name: pool.name, status: pool.retiring ? 'retiring' : 'active', desired: pool.replicas, reason, members };
 }
 
