@@ -42,7 +42,10 @@ export class Api extends Service {
         if (table === 'allocations') touched.add((after ?? before)?.nodeId ?? '');
     }
     for (const [machine, link] of this.links) {
-      if (link !== 'registering' && machine.reachable && touched.has(machine.id)) machine.assign(this.replica.state);
+      if (link === 'registering' || !touched.has(machine.id)) continue;
+      // A connection that loses a message is broken, even if the outage ends before the next tick would notice.
+      if (machine.reachable) machine.assign(this.replica.state);
+      else this.hangUp(machine);
     }
   }
 
