@@ -1,4 +1,4 @@
-import { API_SIGNAL_INTERVAL_MS, type Applied } from '#libs/domain';
+import { API_SIGNAL_INTERVAL_MS, isInTouch, type Applied } from '#libs/domain';
 import type { Machine } from './machine.js';
 import { Service } from './services.js';
 import type { Surroundings } from './surroundings.js';
@@ -20,7 +20,8 @@ export class Api extends Service {
   }
 
   report(machine: Machine): void {
-    if (this.links.get(machine) !== 'open' || !machine.reachable || !this.process.alive) return;
+    if (!machine.reachable) this.hangUp(machine);
+    if (this.links.get(machine) !== 'open' || !this.process.alive) return;
     const reports = machine.reportsAfter(this.replica.state);
     if (reports.length === 0) return;
     this.links.set(machine, 'reporting');
@@ -52,7 +53,8 @@ export class Api extends Service {
   private tick(): void {
     const heard = this.machines.filter((machine) => machine.reachable && !this.topics.isDown);
     for (const [machine, link] of this.links) {
-      const disowned = link !== 'registering' && this.replica.state.nodes.get(machine.id)?.status !== 'ready';
+      const node = this.replica.state.nodes.get(machine.id);
+      const disowned = link !== 'registering' && !(node && isInTouch(node));
       if (disowned || !heard.includes(machine)) this.hangUp(machine);
     }
     for (const machine of heard) if (!this.links.has(machine)) this.register(machine);

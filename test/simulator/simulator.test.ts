@@ -57,7 +57,7 @@ const FAULTS = [
     'filter((a) => a.health?.healthy)',
   ],
   [3, 'garbage collection lowers the summary', 'gc/evolve', 'counts[status] + 1', 'counts[status]'],
-  [4, 'replacements do not wait for promotion', 'group/vacancy', "group.phase !== 'advancing' && !canary", 'false'],
+  [4, 'replacements do not wait for promotion', 'group/vacancy', "group.phase === 'advancing' || canary", 'true'],
   [4, 'a change of datacenter is made in place', 'group/in-place', 'belongsOn(node, job, spec)', 'true'],
   [5, 'new room wakes no blocked job', 'reconcile/affected', 'state.blockedEvaluationsByJob.names()', '[]'],
   [
@@ -71,7 +71,7 @@ const FAULTS = [
   [7, 'an outage of the API marks nodes down', 'node/liveness', 'this.listeningSinceMs > ', '-Infinity > '],
   [8, 'a repeated command acts twice', 'log/follow', 'commit.commandId !== null', 'false'],
   [8, 'a report revives a lost allocation', 'allocation/evolve', /=> hasEnded\(alloc\)/g, '=> false'],
-  [9, 'a node is known by its id alone', 'node/decide', 'known.secretHash !== secretHash', 'false'],
+  [9, 'a node is known by its id alone', 'node/register', 'known.secretHash !== secretHash', 'false'],
   [
     10,
     'a snapshot loses a field',
@@ -83,8 +83,8 @@ const FAULTS = [
     10,
     'applying an event reads a random source',
     'pool/evolve',
-    'name, description, meta, ...',
-    'name, description, meta, noise: Math.random(), ...',
+    '{ ...settings, ',
+    '{ ...settings, noise: Math.random(), ',
   ],
   [
     1,

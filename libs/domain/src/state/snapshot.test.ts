@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { follow } from '../log/follow.js';
 import { decodeLogRecord } from '../log/records.js';
+import { declareAuthority } from '../region/authority.js';
 import { DecodeError } from '../schema/versioned.js';
 import {
   batch,
@@ -8,8 +9,10 @@ import {
   COLLECT_GARBAGE,
   drainNodes,
   HOUR,
+  ManagedCluster,
   MINUTE,
   ns,
+  pools,
   service,
   system,
   throughSnapshot,
@@ -19,7 +22,13 @@ import { State } from './state.js';
 
 /** A history that leaves something in every table. */
 function busy(): Cluster {
-  const c = new Cluster('a', 'b', 'c');
+  const c = new ManagedCluster('a', 'b', 'c');
+  c.send({ type: 'ApplyPool', name: 'gone', description: '', meta: {} });
+  c.send({ type: 'DeletePool', name: 'gone' });
+  c.machines.add('stray');
+  c.apply(pools({ blue: 1 }, { Joins: 'blue' }));
+  c.complete();
+  c.commit('settings', declareAuthority(c.state, 'east'));
   c.deploy(system());
   c.deploy(batch());
   c.deploy(service({ count: 3, port: 'dynamic', disconnect: { LostAfter: ns(HOUR) } }));
