@@ -35,7 +35,8 @@ function checkNode({ state, commit, machines }: Context, before: Node | undefine
   ensure(!(after.drain && after.eligible), 4, () => `${after.name} is eligible while it drains`);
   const genuine = !before || (before.secretHash === after.secretHash && before.name === after.name);
   ensure(genuine, 9, () => `another machine took the id of ${before?.name}`);
-  if (before?.status !== 'ready' || after.status === 'ready' || !machine) return;
+  const silent = ({ status }: Node): boolean => status === 'down' || status === 'disconnected';
+  if (!before || silent(before) || !silent(after) || !machine) return;
   // A verdict may be a while on its way, behind a pause or an outage.
   const wasCutOff = machine.cutOffUntilMs > commit.time - 4 * NODE_TIMEOUT_MS;
   ensure(wasCutOff, 7, () => `${after.name} is ${after.status}, though only the control plane was out`);
