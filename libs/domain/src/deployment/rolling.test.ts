@@ -298,3 +298,13 @@ test('a node that has never had room for a system job does not hold up its updat
   c.deploy(system({ id: 'web', release: 'two' }));
   expect([c.versions(), c.blocked()?.unplaced, c.deployment().status]).toEqual([[1, 1], 1, 'running']);
 });
+
+test('a copy that waits to be replaced is updated in place once its node comes to suit the new version', () => {
+  const c = new Cluster('a');
+  c.deploy(service());
+  const before = c.liveIds();
+  c.run(service({ constraints: [where('meta.rack', 'r1')], update: { Canary: 1 } }));
+  c.join('b', { meta: { rack: 'r1' } });
+  c.join('a', { meta: { rack: 'r1' } });
+  expect(c.live().filter(({ canary }) => !canary)).toMatchObject([{ id: before[0], jobVersion: 1 }]);
+});

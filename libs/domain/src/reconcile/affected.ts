@@ -31,7 +31,9 @@ export function affectedJobs(state: State, changes: readonly Change[]): Map<stri
       changedNodeId = key;
       // A replacement may have been waiting for this node to stop a lost copy.
       const returned = before?.status === 'down' && after?.status !== 'down';
-      for (const alloc of returned ? state.allocationsByNode.get(key) : []) mark(jobKey(alloc), ROUTINE);
+      // Only a registration replaces these, and an outdated copy may then suit its node after all.
+      const redescribed = before?.attributes !== after?.attributes;
+      for (const alloc of returned || redescribed ? state.allocationsByNode.get(key) : []) mark(jobKey(alloc), ROUTINE);
     } else if (table === 'jobs') mark(key, ROUTINE);
     else if (table === 'deployments' && after) mark(jobKey(after), ROUTINE);
     else if (table === 'evaluations' && after && isUnfinished(after)) mark(jobKey(after), ROUTINE);
