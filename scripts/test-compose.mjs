@@ -4,6 +4,8 @@ import { getProgram } from './test-programs.mjs';
 
 // A project and a port of its own, so that a stack the user runs is never touched.
 const PROJECT = 'drover-test';
+// These start clusters of their own with `drover dev`, and `npm test` runs them.
+const DEV_ONLY = '--testPathIgnorePatterns=/(fleet|regions)\\.test\\.ts$';
 
 installAndBuildIfNeeded();
 await getProgram.nomad().catch((error) => {
@@ -17,7 +19,7 @@ const compose = (...args) => runCommand('docker', ['compose', '--project-name', 
 await compose('down', '--volumes', '--timeout', '0'); // What an interrupted run may have left.
 let code = await compose('up', '--build', '--wait');
 if (code === 0)
-  code = await runJest(['--runInBand', '--roots', 'test/e2e', '--ci', ...process.argv.slice(2)], variables);
+  code = await runJest(['--runInBand', '--roots', 'test/e2e', DEV_ONLY, '--ci', ...process.argv.slice(2)], variables);
 else await compose('logs', '--tail', '30');
 await compose('down', '--volumes', '--timeout', '0');
 process.exitCode = code;
