@@ -1,6 +1,8 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { Database, Projection } from '#libs/projections';
 import { Reads, Writes } from './access/index.js';
 import { AllocationsController } from './allocations/allocations.controller.js';
+import { BackupModule } from './backup/backup.module.js';
 import { SearchController } from './cluster/search.controller.js';
 import { Server } from './cluster/server.js';
 import { StatusController } from './cluster/status.controller.js';
@@ -10,15 +12,25 @@ import { DrainsController } from './drains/drains.controller.js';
 import { RebalancesController } from './drains/rebalances.controller.js';
 import { EvaluationsController } from './evaluations/evaluations.controller.js';
 import { FleetController } from './fleet/fleet.controller.js';
+import { HistoryModule } from './history/history.module.js';
+import { ImportModule } from './import/import.module.js';
+import { InboxModule } from './inbox/inbox.module.js';
+import { jobFileControllers } from './jobfiles/index.js';
 import { JobReadsController } from './jobs/job-reads.controller.js';
 import { JobWritesController } from './jobs/job-writes.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
 import { NodesController } from './nodes/nodes.controller.js';
+import { LOGGER, OPTIONS, REGION_LOG, type ApiOptions } from './options.js';
 import { PoolsController } from './pools/pools.controller.js';
 import { Federation, ReplicationController, SharedWrites } from './regions/index.js';
+import { SchemaModule } from './schema/schema.module.js';
 import { ServicesController } from './services/services.controller.js';
+import { VariablesModule } from './variables/variables.module.js';
 
 interface Parts {
+  readonly options: ApiOptions;
+  readonly database: Database;
+  readonly projection: Projection;
   readonly reads: Reads;
   readonly writes: Writes;
   readonly sharedWrites: SharedWrites;
@@ -28,12 +40,14 @@ interface Parts {
 }
 
 @Module({
+  imports: [BackupModule, HistoryModule, ImportModule, InboxModule, SchemaModule, VariablesModule],
   controllers: [
     AllocationsController,
     DeploymentsController,
     DrainsController,
     EvaluationsController,
     FleetController,
+    ...jobFileControllers,
     JobReadsController,
     JobWritesController,
     NamespacesController,
@@ -49,16 +63,18 @@ interface Parts {
 })
 export class ApiModule {
   static register(parts: Parts): DynamicModule {
-    return {
-      module: ApiModule,
-      imports: [parts.agents],
-      providers: [
-        { provide: Reads, useValue: parts.reads },
-        { provide: Writes, useValue: parts.writes },
-        { provide: SharedWrites, useValue: parts.sharedWrites },
-        { provide: Federation, useValue: parts.federation },
-        { provide: Server, useValue: parts.server },
-      ],
-    };
+    const providers = [
+      { provide: OPTIONS, useValue: parts.options },
+      { provide: REGION_LOG, useValue: parts.options.log },
+      { provide: LOGGER, useValue: parts.options.logger },
+      { provide: Database, useValue: parts.database },
+      { provide: Projection, useValue: parts.projection },
+      { provide: Reads, useValue: parts.reads },
+      { provide: Writes, useValue: parts.writes },
+      { provide: SharedWrites, useValue: parts.sharedWrites },
+      { provide: Federation, useValue: parts.federation },
+      { provide: Server, useValue: parts.server },
+    ];
+    return { module: ApiModule, global: true, imports: [parts.agents], providers, exports: providers };
   }
 }

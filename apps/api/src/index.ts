@@ -1,1 +1,2 @@
-export { startApi, type ApiOptions, type RunningApi } from './start.js';
+export type { ApiOptions } from './options.js';
+export { startApi, type RunningApi } from './start.js';

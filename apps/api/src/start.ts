@@ -1,28 +1,13 @@
 import type { AddressInfo } from 'node:net';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { Logger } from 'pino';
-import type { RegionLog } from '#libs/log';
-import { Database, Projection, type DatabaseLocation } from '#libs/projections';
+import { Database, Projection } from '#libs/projections';
 import { Reads, Writes } from './access/index.js';
 import { AgentsModule } from './agents/index.js';
 import { ApiModule } from './api.module.js';
 import { Server } from './cluster/server.js';
 import { createApplication } from './http/index.js';
+import type { ApiOptions } from './options.js';
 import { Federation, forwardIfForeign, Peers, SharedWrites } from './regions/index.js';
-
-export interface ApiOptions {
-  readonly log: RegionLog;
-  readonly host: string;
-  /** Zero picks a free one. */
-  readonly port: number;
-  readonly database: DatabaseLocation;
-  /** By default, the log's own region. */
-  readonly authoritativeRegion?: string;
-  /** The base URL of each other region's API. */
-  readonly peers?: ReadonlyMap<string, string>;
-  readonly version: string;
-  readonly logger: Logger;
-}
 
 export interface RunningApi {
   readonly port: number;
@@ -57,6 +42,9 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
 
   try {
     const module = ApiModule.register({
+      options,
+      database,
+      projection,
       reads,
       writes,
       federation,

@@ -1,6 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { addAgentCommand } from './commands/agent.js';
+import { addBackupCommands } from './commands/backup.js';
 import { addDevCommand } from './commands/dev.js';
+import { addImportCommand } from './commands/import.js';
+import { addJobCommands } from './commands/job.js';
 import { addServiceCommands } from './commands/services.js';
 import { applyVariables } from './flags/flag.js';
 import { version } from './installation.js';
@@ -16,6 +19,9 @@ function createProgram(): Command {
   addDevCommand(program);
   addServiceCommands(program);
   addAgentCommand(program);
+  addJobCommands(program);
+  addImportCommand(program);
+  addBackupCommands(program);
   return program;
 }
 
@@ -23,7 +29,7 @@ function createProgram(): Command {
 export async function main(args: readonly string[]): Promise<number> {
   try {
     await createProgram().parseAsync(args, { from: 'user' });
-    return 0;
+    return Number(process.exitCode ?? 0); // A command that has more to say than success sets it.
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode; // Commander has printed it.
     const message = messageOf(error);

@@ -2,12 +2,12 @@ export * from './constraint/index.js';
 export { FilterError, parseFilter, type Filter } from './filter/index.js';
 export * from './jobspec/index.js';
 
-export { decode, partOf, type Current } from './schema/decode.js';
-export { DecodeError, document, family, record, upcaster, type ValueOf } from './schema/versioned.js';
+export * from './schema/index.js';
 
 export { follow, type Applied } from './log/follow.js';
 export * from './log/messages.js';
 export * from './log/records.js';
+export * from './log/requests.js';
 
 export type { Command, CommandOf } from './state/commands.js';
 export { decide } from './state/decide.js';
@@ -40,6 +40,14 @@ export type { Rebalance, RebalanceMove } from './rebalance/model.js';
 export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
 export type { Resources } from './resources/resources.js';
 export * from './task/index.js';
+
+export * from './format/index.js';
+export * from './history/index.js';
+export * from './import/index.js';
+export * from './inbox/index.js';
+export type { Scheduler, SchedulerSettings } from './scheduler/model.js';
+export { oversubscribesIn, schedulerOf } from './scheduler/settings.js';
+export * from './variable/index.js';
 
 export { planFleet, type FleetPlan, type PoolPlan } from './fleet/plan.js';
 export { parseFleet } from './fleet/spec.js';

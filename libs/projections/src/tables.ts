@@ -13,7 +13,17 @@ import {
 import type { Registration } from './services.js';
 
 /** Only the rules can say what these rows mean, so they are read from the replica and not stored. */
-type Unstored = 'authority' | 'tombstones' | 'fleet' | 'members' | 'providers';
+type Unstored =
+  | 'authority'
+  | 'tombstones'
+  | 'fleet'
+  | 'members'
+  | 'providers'
+  | 'scheduler'
+  | 'receipts'
+  | 'inboxPosition'
+  | 'imports'
+  | 'format';
 
 /** What each table stores: the replica's rows, and the services inside its allocations. */
 export interface Bodies extends Omit<Rows, Unstored> {
@@ -88,6 +98,10 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
   },
   drainOperations: { sqlName: 'drover_drain_operations', lookups: (row) => byCreation(row.createIndex, row.id) },
   rebalances: { sqlName: 'drover_rebalances', lookups: (row) => byCreation(row.createIndex, row.id) },
+  variables: {
+    sqlName: 'drover_variables',
+    lookups: ({ namespace, path }) => ({ name: path, sortKey: `${namespace} ${path}`, namespace }),
+  },
   services: {
     sqlName: 'drover_services',
     lookups: (row) => ({ ...byCreation(row.createIndex, row.name, row.id), ...inJob(row), node: row.nodeId }),

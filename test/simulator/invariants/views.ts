@@ -12,7 +12,7 @@ export class Views {
     const keys = new Set<string>();
     for (const { before, after } of changes) {
       const row = after ?? before;
-      if (row && 'jobId' in row) keys.add(`${row.namespace}/${row.jobId}`);
+      if (row && 'jobId' in row && 'namespace' in row) keys.add(`${row.namespace}/${row.jobId}`);
     }
     for (const key of keys) {
       const job = context.state.jobs.get(key);

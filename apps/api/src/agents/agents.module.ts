@@ -20,6 +20,8 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
     const gateway = new Gateway(log, logger);
     return {
       module: AgentsModule,
+      global: true,
+      exports: [Gateway, NodeCalls],
       providers: [
         { provide: Gateway, useValue: gateway },
         { provide: NodeCalls, useValue: new NodeCalls(log, gateway) },

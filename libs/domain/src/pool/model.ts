@@ -12,8 +12,10 @@ export const poolSettings = {
   name: id,
   description: z.string(),
   meta: labels,
-  /** Whether its jobs go to the fullest node or the emptiest. Unset, the fullest. */
+  /** Whether its jobs go to the fullest node or the emptiest. Unset, the region's setting holds. */
   algorithm: z.enum(['binpack', 'spread']).optional(),
+  /** Whether its tasks may use up to their `memory_max`. Unset, the region's setting holds. */
+  memoryOversubscription: z.boolean().optional(),
 };
 export type PoolSettings = z.infer<z.ZodObject<typeof poolSettings>>;
 

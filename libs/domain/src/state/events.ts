@@ -3,14 +3,19 @@ import { deploymentEvents } from '../deployment/events.js';
 import { drainEvents } from '../drain/events.js';
 import { evaluationEvents } from '../evaluation/model.js';
 import { fleetEvents } from '../fleet/events.js';
+import { formatEvents } from '../format/model.js';
 import { gcEvents } from '../gc/model.js';
+import { importEvents } from '../import/model.js';
+import { inboxEvents } from '../inbox/model.js';
 import { jobEvents } from '../job/events.js';
 import { namespaceEvents } from '../namespace/model.js';
 import { nodeEvents } from '../node/events.js';
 import { poolEvents } from '../pool/model.js';
 import { rebalanceEvents } from '../rebalance/model.js';
 import { regionEvents } from '../region/model.js';
+import { schedulerEvents } from '../scheduler/model.js';
 import { family, type ValueOf } from '../schema/versioned.js';
+import { variableEvents } from '../variable/model.js';
 
 const kinds = [
   ...allocationEvents,
@@ -18,13 +23,18 @@ const kinds = [
   ...drainEvents,
   ...evaluationEvents,
   ...fleetEvents,
+  ...formatEvents,
   ...gcEvents,
+  ...importEvents,
+  ...inboxEvents,
   ...jobEvents,
   ...namespaceEvents,
   ...nodeEvents,
   ...poolEvents,
   ...rebalanceEvents,
   ...regionEvents,
+  ...schedulerEvents,
+  ...variableEvents,
 ];
 
 export const events = family('event', kinds);

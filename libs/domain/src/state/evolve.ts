@@ -3,14 +3,19 @@ import { deploymentEvolvers } from '../deployment/evolve.js';
 import { drainEvolvers } from '../drain/evolve.js';
 import { evaluationEvolvers } from '../evaluation/evolve.js';
 import { fleetEvolvers } from '../fleet/evolve.js';
+import { formatEvolvers } from '../format/evolve.js';
 import { gcEvolvers } from '../gc/evolve.js';
+import { importEvolvers } from '../import/evolve.js';
+import { inboxEvolvers } from '../inbox/evolve.js';
 import { jobEvolvers } from '../job/evolve.js';
 import { namespaceEvolvers } from '../namespace/evolve.js';
 import { nodeEvolvers } from '../node/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
 import { rebalanceEvolvers } from '../rebalance/evolve.js';
 import { regionEvolvers } from '../region/evolve.js';
+import { schedulerEvolvers } from '../scheduler/evolve.js';
 import type { Current } from '../schema/decode.js';
+import { variableEvolvers } from '../variable/evolve.js';
 import type { DomainEvent, EventOf } from './events.js';
 import type { Moment, State } from './state.js';
 
@@ -27,13 +32,18 @@ const evolvers: EvolverTable<EventType> = {
   ...drainEvolvers,
   ...evaluationEvolvers,
   ...fleetEvolvers,
+  ...formatEvolvers,
   ...gcEvolvers,
+  ...importEvolvers,
+  ...inboxEvolvers,
   ...jobEvolvers,
   ...namespaceEvolvers,
   ...nodeEvolvers,
   ...poolEvolvers,
   ...rebalanceEvolvers,
   ...regionEvolvers,
+  ...schedulerEvolvers,
+  ...variableEvolvers,
 };
 
 /** For a draft's own events, which were never bytes. It is not exported from the library. */

@@ -4,18 +4,23 @@ import { deploymentSchema } from '../deployment/model.js';
 import { drainOperationSchema } from '../drain/model.js';
 import { evaluationSchema } from '../evaluation/model.js';
 import { fleetSchema, memberSchema, providerSchema } from '../fleet/model.js';
+import { formatSchema } from '../format/model.js';
+import { importedSchema } from '../import/model.js';
+import { inboxPositionSchema, receiptSchema } from '../inbox/model.js';
 import { jobSchema, jobVersionSchema } from '../job/model.js';
 import { namespaceSchema } from '../namespace/model.js';
 import { nodeSchema } from '../node/model.js';
 import { poolSchema } from '../pool/model.js';
 import { rebalanceSchema } from '../rebalance/model.js';
 import { authoritySchema, tombstoneSchema } from '../region/model.js';
+import { schedulerSchema } from '../scheduler/model.js';
 import { decode } from '../schema/decode.js';
 import { id, instant, whole } from '../schema/fields.js';
 import { family, record, type Family, type RecordKind } from '../schema/versioned.js';
+import { variableSchema } from '../variable/model.js';
 import { State, type Position, type Rows, type TableName, type Tables } from './state.js';
 
-const rowSchemas: { readonly [Name in TableName]: z.ZodType<Rows[Name]> } = {
+export const rowSchemas: { readonly [Name in TableName]: z.ZodType<Rows[Name]> } = {
   namespaces: namespaceSchema,
   pools: poolSchema,
   nodes: nodeSchema,
@@ -31,6 +36,12 @@ const rowSchemas: { readonly [Name in TableName]: z.ZodType<Rows[Name]> } = {
   fleet: fleetSchema,
   members: memberSchema,
   providers: providerSchema,
+  scheduler: schedulerSchema,
+  variables: variableSchema,
+  receipts: receiptSchema,
+  inboxPosition: inboxPositionSchema,
+  imports: importedSchema,
+  format: formatSchema,
 };
 
 export const TABLE_NAMES = Object.keys(rowSchemas) as TableName[];

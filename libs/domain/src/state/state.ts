@@ -3,12 +3,17 @@ import type { Deployment } from '../deployment/model.js';
 import type { DrainOperation } from '../drain/model.js';
 import { isOpen, type Evaluation } from '../evaluation/model.js';
 import { isFormer, type Fleet, type Member, type Provider } from '../fleet/model.js';
+import type { Format } from '../format/model.js';
+import type { Imported } from '../import/model.js';
+import type { InboxPosition, Receipt } from '../inbox/model.js';
 import { groupKey, jobKey, versionKey, type Job, type JobVersion } from '../job/model.js';
 import type { Namespace } from '../namespace/model.js';
 import type { Node } from '../node/model.js';
 import type { Pool } from '../pool/model.js';
 import type { Rebalance } from '../rebalance/model.js';
 import { ONLY, sharedKey, type Authority, type Tombstone } from '../region/model.js';
+import type { Scheduler } from '../scheduler/model.js';
+import { variableKey, type Variable } from '../variable/model.js';
 import { Table, type RowChange } from './table.js';
 import { Usage } from './usage.js';
 
@@ -28,6 +33,12 @@ export interface Rows {
   fleet: Fleet;
   members: Member;
   providers: Provider;
+  scheduler: Scheduler;
+  variables: Variable;
+  receipts: Receipt;
+  inboxPosition: InboxPosition;
+  imports: Imported;
+  format: Format;
 }
 export type TableName = keyof Rows;
 export type Tables = { readonly [Name in TableName]: Table<Name, Rows[Name]> };
@@ -80,6 +91,12 @@ export class State implements Tables {
   readonly fleet = this.table('fleet', () => ONLY);
   readonly members = this.table('members', (member) => member.id);
   readonly providers = this.table('providers', (provider) => provider.name);
+  readonly scheduler = this.table('scheduler', () => ONLY);
+  readonly variables = this.table('variables', variableKey);
+  readonly receipts = this.table('receipts', (receipt) => receipt.key);
+  readonly inboxPosition = this.table('inboxPosition', () => ONLY);
+  readonly imports = this.table('imports', (imported) => imported.key);
+  readonly format = this.table('format', () => ONLY);
 
   readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
   readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));

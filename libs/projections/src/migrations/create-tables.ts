@@ -12,6 +12,7 @@ const SCOPES: Readonly<Record<string, readonly string[]>> = {
   drover_deployments: ['job'],
   drover_drain_operations: [],
   drover_rebalances: [],
+  drover_variables: [],
   drover_services: ['job', 'name'],
 };
 
