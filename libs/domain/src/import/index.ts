@@ -1,1 +1,2 @@
 export * from './model.js';
+export { parseNode, type ParsedNode } from './parse-node.js';
