@@ -1,1 +1,3 @@
+export { listSome, refuseRaise } from './decide.js';
+export * from './lookup.js';
 export * from './model.js';

@@ -11,14 +11,15 @@ const signalKinds = [
   record('WriterAlive', 1, { epoch: whole }),
   // Lets a standby take over at once after a clean stop.
   record('WriterResigned', 1, { epoch: whole }),
+  record('LevelSupported', 1, { service: id, level: whole }),
 ];
 const signals = family('signal', signalKinds);
 
 /** One record of the `signals` topic. */
 export type Signal = ValueOf<typeof signalKinds>;
 
-export function encodeSignal(signal: Signal): string {
-  return JSON.stringify(signals.stamp(signal));
+export function encodeSignal(signal: Signal, level?: number): string {
+  return JSON.stringify(signals.stamp(signal, level));
 }
 
 export function decodeSignal(text: string): Current<Signal> {

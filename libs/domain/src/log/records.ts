@@ -32,10 +32,11 @@ const records = family('log record', kinds);
 export type LogRecord = ValueOf<typeof kinds>;
 export type Commit = Extract<LogRecord, { type: 'commit' }>;
 
-export function encodeLogRecord(value: LogRecord): string {
-  const stamped = records.stamp(value);
+/** Throws `LevelTooLow`. */
+export function encodeLogRecord(value: LogRecord, level?: number): string {
+  const stamped = records.stamp(value, level);
   if (value.type !== 'commit') return JSON.stringify(stamped);
-  return JSON.stringify({ ...stamped, events: value.events.map((event) => events.stamp(event)) });
+  return JSON.stringify({ ...stamped, events: value.events.map((event) => events.stamp(event, level)) });
 }
 
 export function decodeLogRecord(text: string): Current<LogRecord> {

@@ -1,32 +1,12 @@
 import { z } from 'zod';
+import { enrol, enrolReader, noteOldVersion, type Kind } from './catalogue.js';
+import { DecodeError, fieldOf, type History, type Upcaster } from './history.js';
+import { FIRST_LEVEL, FORMAT_LEVEL } from './level.js';
+import { lowerTo } from './lower.js';
 
-/** Bytes that cannot be read. A reader of the log stops on this; it never skips the record. */
-export class DecodeError extends Error {
-  override readonly name = 'DecodeError';
-}
+export { DecodeError, upcaster, type History, type Upcaster } from './history.js';
 
-/** Lifts a value of version `from` to the next version that has a step, or else to the current one. */
-export interface Upcaster {
-  readonly from: number;
-  readonly lift: (old: unknown) => object;
-}
-
-export function upcaster<Old>(from: number, schema: z.ZodType<Old>, lift: (old: Old) => object): Upcaster {
-  return { from, lift: (old) => lift(schema.parse(old)) };
-}
-
-export interface History {
-  readonly type: string;
-  readonly version: number;
-  /** Oldest first. */
-  readonly upcasters: readonly Upcaster[];
-}
-
-function fieldOf(value: unknown, name: string): unknown {
-  return typeof value === 'object' && value !== null ? Reflect.get(value, name) : undefined;
-}
-
-function upcast({ type, version, upcasters }: History, stored: unknown): unknown {
+function upcast(name: string, { type, version, upcasters }: History, stored: unknown): unknown {
   const storedVersion = fieldOf(stored, 'v');
   if (storedVersion === version || stored === undefined) return stored;
   const first = upcasters.findIndex((step) => step.from === storedVersion);
@@ -36,13 +16,23 @@ function upcast({ type, version, upcasters }: History, stored: unknown): unknown
         'Upgrade it to the release that wrote the record.',
     );
   }
-  const lifted = upcasters.slice(first).reduce<object>((value, step) => step.lift(value), stored as object);
+  noteOldVersion(name, Number(storedVersion));
+  const lifted = upcasters
+    .slice(first)
+    .reduce<object>((value, step) => step.lift({ ...value, v: step.from }), Object(stored));
   return { ...lifted, v: version };
 }
 
-/** A document that keeps its version wherever it is embedded: a job, a node or an allocation. */
+/**
+ * A document that keeps its version wherever it is embedded: a job, a node or an allocation. The forms of one document
+ * share one `history` object.
+ */
 export function document<Schema extends z.ZodType>(history: History, schema: Schema): z.ZodType<z.output<Schema>> {
-  return z.preprocess((stored) => upcast(history, stored), schema);
+  const name = history.type;
+  const reader = z.preprocess((stored) => upcast(name, history, stored), schema);
+  const kind = enrol(name, history, { fields: schema, reader });
+  enrolReader(reader, { name, kinds: [kind], resolve: () => ({ kind, fields: schema }) });
+  return reader;
 }
 
 /** An event, command or other record. Its version is stamped when it is encoded, so rules never see one. */
@@ -62,33 +52,52 @@ export function record<const Type extends string, Shape extends z.ZodRawShape>(
   return { type, version, upcasters, schema };
 }
 
+/** A kind of record that no format level before `level` has. */
+export function since<Value>(level: number, kind: RecordKind<Value>): RecordKind<Value> {
+  return { ...kind, level };
+}
+
 export type ValueOf<Kinds extends readonly RecordKind<unknown>[]> = z.output<Kinds[number]['schema']>;
 
 /** The kinds of record that may stand in one place. */
 export interface Family<Value> {
   readonly schema: z.ZodType<Value>;
-  /** The value as it is stored: with its version. */
-  stamp(value: Value): object;
+  readonly kinds: readonly Kind[];
+  /** The value as it is stored at a format level: with its version. Throws `LevelTooLow`. */
+  stamp(value: Value, level?: number): object;
 }
 
+/** `name` is part of each kind's name in the catalogue, so it is frozen with them. */
 export function family<Kinds extends readonly RecordKind<{ type: string }>[]>(
   name: string,
-  kinds: Kinds,
+  records: Kinds,
 ): Family<ValueOf<Kinds>> {
-  const byType = new Map(kinds.map((kind) => [kind.type, kind]));
-  function kindOf(value: unknown): RecordKind<{ type: string }> {
+  const reader = z.unknown().transform((stored): ValueOf<Kinds> => {
+    const { kind, fields } = resolve(stored);
+    const parsed = fields.safeParse(upcast(kind.name, kind.history, stored));
+    if (!parsed.success) throw new DecodeError(`Invalid ${kind.history.type}: ${z.prettifyError(parsed.error)}`);
+    return parsed.data as ValueOf<Kinds>;
+  });
+  const prefix = name.toLowerCase().replaceAll(' ', '-');
+  const members = records.map((each) => ({
+    kind: enrol(`${prefix}/${each.type}`, each, { fields: each.schema, reader }),
+    fields: each.schema,
+  }));
+  const byType = new Map(members.map((member) => [member.kind.history.type, member]));
+  function resolve(value: unknown): { kind: Kind; fields: z.ZodType } {
     const type = fieldOf(value, 'type');
-    const kind = typeof type === 'string' ? byType.get(type) : undefined;
-    if (kind) return kind;
+    const member = typeof type === 'string' ? byType.get(type) : undefined;
+    if (member) return member;
     throw new DecodeError(`This Drover knows no ${name} of type ${JSON.stringify(type)}. A later release may.`);
   }
+  const kinds = members.map(({ kind }) => kind);
+  enrolReader(reader, { name: prefix, kinds, resolve });
   return {
-    schema: z.unknown().transform((stored): ValueOf<Kinds> => {
-      const kind = kindOf(stored);
-      const parsed = kind.schema.safeParse(upcast(kind, stored));
-      if (!parsed.success) throw new DecodeError(`Invalid ${kind.type}: ${z.prettifyError(parsed.error)}`);
-      return parsed.data as ValueOf<Kinds>;
-    }),
-    stamp: (value) => ({ ...value, v: kindOf(value).version }),
+    schema: reader,
+    kinds,
+    stamp: (value, level = FIRST_LEVEL) =>
+      level >= FORMAT_LEVEL
+        ? { ...value, v: resolve(value).kind.history.version }
+        : Object(lowerTo(level, reader, value)),
   };
 }

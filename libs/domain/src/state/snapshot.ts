@@ -16,7 +16,7 @@ import { authoritySchema, tombstoneSchema } from '../region/model.js';
 import { schedulerSchema } from '../scheduler/model.js';
 import { decode } from '../schema/decode.js';
 import { id, instant, whole } from '../schema/fields.js';
-import { family, record, type Family, type RecordKind } from '../schema/versioned.js';
+import { DecodeError, family, record, type Family, type RecordKind } from '../schema/versioned.js';
 import { variableSchema } from '../variable/model.js';
 import { State, type Position, type Rows, type TableName, type Tables } from './state.js';
 
@@ -76,13 +76,25 @@ export function captureState(state: State): StateImage {
 }
 
 /** One line of JSON at a time, so that the caller can pause between them. */
-export function* encodeImage(image: StateImage): Iterable<string> {
-  for (const line of image) yield JSON.stringify(lines.stamp(line));
+export function* encodeImage(image: StateImage, level?: number): Iterable<string> {
+  for (const line of image) yield JSON.stringify(lines.stamp(line, level));
 }
 
 /** Adds one of `encodeImage`'s lines to a state that began empty. Throws `DecodeError`. */
 export function restoreLine(state: State, text: string): void {
   load(state, decode(lines.schema, text));
+}
+
+/** A row as a database holds it: a snapshot's line, so that one version covers both. */
+export function encodeRow<Name extends TableName>(type: Name, row: Rows[Name], level?: number): string {
+  const line: RowLine<Name> = { type, row };
+  return JSON.stringify(lines.stamp(line as RowLine, level));
+}
+
+export function decodeRow<Name extends TableName>(type: Name, text: string): Rows[Name] {
+  const line: Line = decode(lines.schema, text);
+  if (line.type !== type) throw new DecodeError(`A row of ${type} was expected, and this is one of ${line.type}.`);
+  return (line as RowLine<Name>).row;
 }
 
 /** A state that starts equal, shares the rows, and changes apart. */
