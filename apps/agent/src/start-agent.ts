@@ -1,6 +1,7 @@
 import { Allocations } from './allocation/allocations.js';
 import { Link, socketUrl } from './link/link.js';
 import { Outbox } from './link/outbox.js';
+import { Questions } from './link/questions.js';
 import { loadLocalNode } from './node/local-node.js';
 import type { AgentOptions } from './options.js';
 import { systemProcessTable } from './process/table.js';
@@ -28,12 +29,13 @@ export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
     const node = await loadLocalNode(store, options);
     const seen = (await store.mark.read())?.mark ?? null;
     const outbox = new Outbox();
-    allocations = new Allocations(store, { node, table, outbox, logger });
+    const questions = new Questions();
+    allocations = new Allocations(store, { node, table, outbox, questions, logger });
     await allocations.adopt();
     allocations.setOutOfReachSince((await store.lastContactMs()) ?? Date.now());
     logger.info({ nodeId: node.id, allocations: allocations.ids().length }, 'The agent has started');
 
-    const link = new Link({ node, allocations, outbox, store, seen }, options);
+    const link = new Link({ node, allocations, outbox, questions, store, seen }, options);
     let stopped: Promise<void> | undefined;
     return { failed: link.failed, stop: () => (stopped ??= link.stop().then(close)) };
   } catch (error) {

@@ -50,7 +50,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
       federation,
       sharedWrites: new SharedWrites(writes, peers, federation.follower),
       server: new Server(log, projection, federation, version),
-      agents: AgentsModule.register({ log, logger }),
+      agents: AgentsModule.register(options),
     });
     application = await createApplication(module, {
       divert: (request, reply) => forwardIfForeign(peers, request, reply),

@@ -101,6 +101,8 @@ export class Region {
         drivers: ['raw_exec'],
         resources: { cpuMhz: 100_000, memoryMiB: 100_000, diskMiB: 10_000_000 },
         reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
+        bridge: false,
+        hostVolumes: [],
         dynamicPorts: { min: 20_000, max: 32_000 },
         ...profile,
       },

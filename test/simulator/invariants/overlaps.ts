@@ -14,7 +14,7 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
   'a drain was cancelled during a surge': ({ before, after }) => Boolean(before?.migration?.surge && !after.migration),
   'a rebalance moved a copy': ({ before, after }) => !before?.migration && after.migration?.cause === 'rebalance',
   'a replacement waited for an exit': ({ before, after }) => !before && after.waitsFor.length > 0,
-  'a replacement took over the room of the copy before it': ({ before, after }) => !before && after.inherits !== null,
+  'a replacement took over the room of the copy before it': ({ before, after }) => !before && after.inherits.length > 0,
   'a decommission moved a copy': ({ state, before, after }) =>
     !before?.migration &&
     after.migration !== null &&

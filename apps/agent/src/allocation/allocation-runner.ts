@@ -12,6 +12,7 @@ import type {
 import { Alarm } from '../alarm.js';
 import { AllocationServices } from '../checks/allocation-services.js';
 import type { Outbox } from '../link/outbox.js';
+import type { Questions } from '../link/questions.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { ProcessTable } from '../process/table.js';
 import type { AllocationStore } from '../store/allocation-store.js';
@@ -29,6 +30,7 @@ export interface Surroundings {
   readonly node: LocalNode;
   readonly table: ProcessTable;
   readonly outbox: Outbox;
+  readonly questions: Questions;
   readonly logger: Logger;
   /** What must end before this allocation's tasks may start, if anything. */
   obstacleTo(runner: AllocationRunner): string | undefined;

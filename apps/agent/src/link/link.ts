@@ -7,6 +7,7 @@ import type { LocalNode } from '../node/local-node.js';
 import type { AgentOptions } from '../options.js';
 import type { Store } from '../store/store.js';
 import type { Outbox } from './outbox.js';
+import type { Questions } from './questions.js';
 import { Session, type SessionHost } from './session.js';
 
 /** The writer waits one reconnect period after an outage, and counts on this ceiling. */
@@ -26,6 +27,7 @@ interface LinkParts {
   readonly node: LocalNode;
   readonly allocations: Allocations;
   readonly outbox: Outbox;
+  readonly questions: Questions;
   readonly store: Store;
   readonly seen: LogMark | null;
 }
@@ -35,6 +37,7 @@ export class Link implements SessionHost {
   readonly node: LocalNode;
   readonly allocations: Allocations;
   readonly outbox: Outbox;
+  readonly questions: Questions;
   seen: LogMark | null;
   /** Resolves only on a final refusal. */
   readonly failed: Promise<Error>;
@@ -57,6 +60,7 @@ export class Link implements SessionHost {
       node: this.node,
       allocations: this.allocations,
       outbox: this.outbox,
+      questions: this.questions,
       store: this.store,
       seen: this.seen,
     } = parts);

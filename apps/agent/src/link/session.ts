@@ -6,12 +6,14 @@ import type { Allocations, Assigned } from '../allocation/allocations.js';
 import { answerCall } from '../allocation/answer-call.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { Outbox } from './outbox.js';
+import type { Questions } from './questions.js';
 
 /** What a session needs of the agent, which outlives it. */
 export interface SessionHost {
   readonly node: LocalNode;
   readonly allocations: Allocations;
   readonly outbox: Outbox;
+  readonly questions: Questions;
   /** The newest assignments that this node has acted on. */
   readonly seen: LogMark | null;
   advanceTo(mark: LogMark): void;
@@ -89,6 +91,9 @@ export class Session {
           .catch((error: unknown) => refuseCall('internal', `The node failed to answer: ${String(error)}`))
           .then((outcome) => this.peer.send({ type: 'Answer', callId: message.callId, outcome }));
         break;
+      case 'Reply':
+        this.host.questions.take(message.questionId, message.reply);
+        break;
       case 'Refused':
         return this.host.giveUp(message.reason);
     }
@@ -115,6 +120,7 @@ export class Session {
     if (!full) return;
 
     for (const { allocId, reportSeq } of assignments) outbox.markRecorded(allocId, reportSeq);
+    if (!this.registered) this.host.questions.connect((message) => this.peer.send(message));
     [this.registered, this.inFlight] = [true, null];
     this.sendReports();
   }

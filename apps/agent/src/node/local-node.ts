@@ -48,6 +48,8 @@ export async function loadLocalNode(store: Store, options: AgentOptions): Promis
     },
     meta: { ...options.meta },
     drivers,
+    bridge: false,
+    hostVolumes: [],
     resources,
     reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
     dynamicPorts: DYNAMIC_PORTS,

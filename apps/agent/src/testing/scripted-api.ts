@@ -59,6 +59,8 @@ export class ScriptedApi {
       canary: false,
       address: '127.0.0.1',
       ports: [],
+      oversubscribed: false,
+      diskFrom: null,
       healthWatch: null,
       reportSeq: 0,
       ...fields,

@@ -1,8 +1,7 @@
 import type { Server } from 'node:http';
 import { Inject, Module, type DynamicModule, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { Logger } from 'pino';
-import type { RegionLog } from '#libs/log';
+import type { ApiOptions } from '../options.js';
 import { ClientController } from './client.controller.js';
 import { Gateway } from './gateway.js';
 import { NodeCalls } from './node-calls.js';
@@ -16,15 +15,15 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
     @Inject(HttpAdapterHost) private readonly http: HttpAdapterHost,
   ) {}
 
-  static register({ log, logger }: { log: RegionLog; logger: Logger }): DynamicModule {
-    const gateway = new Gateway(log, logger);
+  static register(options: ApiOptions): DynamicModule {
+    const gateway = new Gateway(options);
     return {
       module: AgentsModule,
       global: true,
       exports: [Gateway, NodeCalls],
       providers: [
         { provide: Gateway, useValue: gateway },
-        { provide: NodeCalls, useValue: new NodeCalls(log, gateway) },
+        { provide: NodeCalls, useValue: new NodeCalls(options.log, gateway) },
       ],
     };
   }

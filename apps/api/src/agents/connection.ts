@@ -3,6 +3,7 @@ import {
   agentMessages,
   gatewayMessages,
   MAX_OPEN_CALLS,
+  MAX_OPEN_QUESTIONS,
   Peer,
   refuseCall,
   type AgentMessage,
@@ -10,6 +11,8 @@ import {
   type GatewayMessage,
   type Hello,
   type Outcome,
+  type Question,
+  type Reply,
 } from '#libs/client';
 import type { AllocationReport } from '#libs/domain';
 import type { AssignmentFeed } from './assignment-feed.js';
@@ -18,6 +21,7 @@ export interface ConnectionEvents {
   onHello(connection: AgentConnection, hello: Hello): void;
   onHeard(nodeId: string): void;
   onReports(nodeId: string, reports: AllocationReport[], onRecorded: () => void): void;
+  onQuestion(nodeId: string, allocId: string, question: Question, signal: AbortSignal): Promise<Reply>;
   onClose(connection: AgentConnection, reason: string): void;
 }
 
@@ -29,6 +33,7 @@ export class AgentConnection {
   private awaitsRecording = false;
   private lastCallId = 0;
   private readonly calls = new Map<number, (outcome: Outcome) => void>();
+  private readonly questions = new Map<number, AbortController>();
 
   constructor(
     socket: WebSocket,
@@ -41,6 +46,7 @@ export class AgentConnection {
       onClose: (reason) => {
         const lost = refuseCall('unavailable', 'The connection to the node was lost before it answered');
         for (const answer of this.calls.values()) answer(lost);
+        for (const question of this.questions.values()) question.abort();
         events.onClose(this, reason);
       },
     });
@@ -105,7 +111,28 @@ export class AgentConnection {
         return this.takeReports(message.reports);
       case 'Answer':
         return this.calls.get(message.callId)?.(message.outcome);
+      case 'Question':
+        return this.takeQuestion(message);
+      case 'QuestionWithdrawn':
+        return this.questions.get(message.questionId)?.abort();
     }
+  }
+
+  private takeQuestion({ questionId, allocId, question }: Extract<AgentMessage, { type: 'Question' }>): void {
+    if (!this.admitted || this.questions.has(questionId)) throw new Error('A question came out of turn');
+    const send = (reply: Reply): void => this.peer.send({ type: 'Reply', questionId, reply });
+    if (this.questions.size >= MAX_OPEN_QUESTIONS) {
+      return send(refuseCall('busy', `The node already has ${MAX_OPEN_QUESTIONS} questions open`));
+    }
+    const asking = new AbortController();
+    this.questions.set(questionId, asking);
+    void this.events
+      .onQuestion(this.admitted.nodeId, allocId, question, asking.signal)
+      .catch((error: unknown) => refuseCall('internal', `The API failed to answer: ${String(error)}`))
+      .then((reply) => {
+        this.questions.delete(questionId);
+        if (!asking.signal.aborted) send(reply);
+      });
   }
 
   private takeReports(reports: AllocationReport[]): void {

@@ -1,10 +1,12 @@
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
-import type { Hello } from '#libs/client';
-import { API_SIGNAL_INTERVAL_MS, type Change, type Node } from '#libs/domain';
+import { refuseCall, type Call, type Hello, type Outcome } from '#libs/client';
+import { API_SIGNAL_INTERVAL_MS, type Allocation, type Change, type Node } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
+import type { ApiOptions } from '../options.js';
 import { AssignmentFeed } from './assignment-feed.js';
 import { AgentConnection, type ConnectionEvents } from './connection.js';
+import { answerQuestion } from './questions/answer.js';
 import { registerNode } from './registration.js';
 import { ReportBatcher } from './report-batcher.js';
 
@@ -12,11 +14,16 @@ import { ReportBatcher } from './report-batcher.js';
 const MAX_UNSIGNALLED_INTERVALS = 4;
 /** Each may hold a hello of 2 MiB. Agents that are turned away dial again. */
 const MAX_UNREGISTERED_CONNECTIONS = 512;
+const CALL_TIMEOUT_MS = 30_000;
+/** A restart is answered when the task runs again, which takes its shutdown delay and up to its kill timeout. */
+const RESTART_TIMEOUT_MS = 3_600_000;
 
 const isPresent = (node: Node | undefined): boolean => node?.status === 'ready' || node?.status === 'initializing';
 
 /** This API instance's agents: it registers them, tells them their assignments, and vouches for them to the writer. */
 export class Gateway {
+  private readonly log: RegionLog;
+  private readonly logger: Logger;
   private readonly unregistered = new Set<AgentConnection>();
   private readonly byNode = new Map<string, AgentConnection>();
   private readonly batcher: ReportBatcher;
@@ -36,14 +43,17 @@ export class Gateway {
     },
     onHeard: (nodeId) => this.heard.add(nodeId),
     onReports: (nodeId, reports, onRecorded) => this.batcher.add(nodeId, reports, onRecorded),
+    onQuestion: async (nodeId, allocId, question, signal) => {
+      const alloc = this.log.state.allocations.get(allocId);
+      if (alloc?.nodeId !== nodeId) return refuseCall('not-found', 'The allocation is not on this node');
+      return answerQuestion(question, { alloc, options: this.options, signal, callNode: this.callNode.bind(this) });
+    },
     onClose: (connection, reason) => this.forget(connection, reason),
   };
 
-  constructor(
-    private readonly log: RegionLog,
-    private readonly logger: Logger,
-  ) {
-    this.batcher = new ReportBatcher(log, logger);
+  constructor(private readonly options: ApiOptions) {
+    ({ log: this.log, logger: this.logger } = options);
+    this.batcher = new ReportBatcher(this.log, this.logger);
   }
 
   start(): void {
@@ -72,6 +82,17 @@ export class Gateway {
 
   connectionOf(nodeId: string): AgentConnection | undefined {
     return this.byNode.get(nodeId);
+  }
+
+  /** Puts a call to the node of an allocation. */
+  async callNode({ id, nodeId }: Pick<Allocation, 'id' | 'nodeId'>, call: Call): Promise<Outcome> {
+    const connection = this.byNode.get(nodeId);
+    if (connection) return connection.call(id, call, call.method === 'restart' ? RESTART_TIMEOUT_MS : CALL_TIMEOUT_MS);
+    const node = `Node ${JSON.stringify(this.log.state.nodes.get(nodeId)?.name ?? '')} (${nodeId})`;
+    return refuseCall(
+      'unavailable',
+      `${node} is not connected to this API instance. It is down, or connected to another.`,
+    );
   }
 
   private get isCutOff(): boolean {

@@ -4,10 +4,6 @@ import type { RegionLog } from '#libs/log';
 import { found, HttpError, quote } from '../http/index.js';
 import type { Gateway } from './gateway.js';
 
-const CALL_TIMEOUT_MS = 30_000;
-/** A restart is answered when the task runs again, which takes its shutdown delay and up to its kill timeout. */
-const RESTART_TIMEOUT_MS = 3_600_000;
-
 const STATUS_OF_REFUSAL: Readonly<Record<CallRefusal['code'], number>> = {
   invalid: 400,
   'not-found': 404,
@@ -43,13 +39,7 @@ export class NodeCalls {
   }
 
   async ask<Kind extends Outcome['kind']>(alloc: Allocation, call: Call, expected: Kind): Promise<OutcomeOf<Kind>> {
-    const connection = this.gateway.connectionOf(alloc.nodeId);
-    if (!connection) {
-      const node = `Node ${quote(alloc.nodeName)} (${alloc.nodeId})`;
-      throw new HttpError(503, `${node} is not connected to this API instance. It is down, or connected to another.`);
-    }
-    const timeoutMs = call.method === 'restart' ? RESTART_TIMEOUT_MS : CALL_TIMEOUT_MS;
-    const outcome = await connection.call(alloc.id, call, timeoutMs);
+    const outcome = await this.gateway.callNode(alloc, call);
     if (outcome.kind === 'refused') throw new HttpError(STATUS_OF_REFUSAL[outcome.code], outcome.message);
     if (isKind(outcome, expected)) return outcome;
     throw new HttpError(502, `The node answered ${call.method} with ${outcome.kind}`);

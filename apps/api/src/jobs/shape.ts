@@ -14,10 +14,6 @@ import { indexesOf, keyed, nanoseconds, type Wire } from '../wire/values.js';
 export function versionShape(version: JobVersion, status: JobSummary['status']): Wire {
   return {
     ...version.job.spec,
-    ParentID: '',
-    Periodic: null,
-    ParameterizedJob: null,
-    Dispatched: false,
     Status: status,
     StatusDescription: '',
     Stable: version.stable,

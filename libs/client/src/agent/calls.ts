@@ -1,5 +1,6 @@
 // What the API asks of an agent on a user's behalf, and what the agent answers.
 import { z } from 'zod';
+import { refusalSchema } from './refusal.js';
 
 const whole = z.number().int().nonnegative();
 
@@ -48,15 +49,6 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
   // `data` is base64, and empty at the end of the log. `next` is the byte after it.
   z.object({ kind: z.literal('log'), data: z.string(), next: logPositionSchema }),
   z.object({ kind: z.literal('checks'), checks: z.array(checkStatusSchema) }),
-  z.object({
-    kind: z.literal('refused'),
-    code: z.enum(['invalid', 'not-found', 'conflict', 'busy', 'unavailable', 'internal']),
-    message: z.string(),
-  }),
+  refusalSchema,
 ]);
 export type Outcome = z.infer<typeof outcomeSchema>;
-export type CallRefusal = Extract<Outcome, { kind: 'refused' }>;
-
-export function refuseCall(code: CallRefusal['code'], message: string): CallRefusal {
-  return { kind: 'refused', code, message };
-}

@@ -20,3 +20,5 @@ export const MAX_LOG_CHUNK_BYTES = 64 * 1024;
 export const LOG_WAIT_MS = 1000;
 /** Unanswered calls to one node. Each followed log takes one. */
 export const MAX_OPEN_CALLS = 256;
+/** Unanswered questions from one node. Each task whose templates watch the cluster takes one. */
+export const MAX_OPEN_QUESTIONS = 4096;

@@ -10,6 +10,7 @@ import {
 import { z } from 'zod';
 import { callSchema, outcomeSchema } from './calls.js';
 import { logMarkSchema } from './log-mark.js';
+import { questionSchema, replySchema } from './questions.js';
 
 const whole = z.number().int().nonnegative();
 const reports = z.array(allocationReportSchema);
@@ -28,6 +29,8 @@ const agentKinds = [
   // One batch at a time: the next follows `ReportsRecorded`.
   record('Reports', 1, { reports }),
   record('Answer', 1, { callId: whole, outcome: outcomeSchema }),
+  record('Question', 1, { questionId: whole, allocId: z.string(), question: questionSchema }),
+  record('QuestionWithdrawn', 1, { questionId: whole }),
 ];
 export const agentMessages = family('message from an agent', agentKinds);
 export type AgentMessage = ValueOf<typeof agentKinds>;
@@ -49,6 +52,7 @@ const gatewayKinds = [
   }),
   record('ReportsRecorded', 1, {}),
   record('Call', 1, { callId: whole, allocId: z.string(), call: callSchema }),
+  record('Reply', 1, { questionId: whole, reply: replySchema }),
   // Final: dialling again would not help.
   record('Refused', 1, { reason: z.string() }),
 ];

@@ -28,6 +28,10 @@ export const assignmentSchema = z.object({
   canary: z.boolean(),
   address: id,
   ports: z.array(portSchema),
+  /** Whether its tasks' limit is their `memory_max`, where they have one. */
+  oversubscribed: z.boolean(),
+  /** The copy whose data it starts with: set for a sticky disk on the same node, and for a migrating one anywhere. */
+  diskFrom: z.object({ allocId: id, nodeId: id }).nullable(),
   /** Null for batch work. */
   healthWatch: healthWatch.nullable(),
   /** The last report that the log holds. */
@@ -48,9 +52,22 @@ export function assignmentOf(state: State, alloc: Allocation): Assignment | null
     canary: alloc.canary,
     address: alloc.address,
     ports: alloc.ports,
+    oversubscribed: alloc.oversubscribed,
+    diskFrom: diskSourceOf(state, alloc),
     healthWatch: healthWatchOf(state, alloc),
     reportSeq: alloc.reportSeq,
   };
+}
+
+function diskSourceOf(state: State, alloc: Allocation): Assignment['diskFrom'] {
+  const disk = groupOf(versionOf(state, alloc).job.spec, alloc.group)?.EphemeralDisk;
+  if (!disk?.Sticky) return null;
+  let previous = state.allocations.get(alloc.previousId);
+  // A copy that was stopped before its node heard of it has no data. The one before it has.
+  while (previous?.reportSeq === 0 && previous.previousId) previous = state.allocations.get(previous.previousId);
+  // With surge the previous copy still runs, and keeps its data.
+  if (!previous || isLive(previous) || !(disk.Migrate || previous.nodeId === alloc.nodeId)) return null;
+  return { allocId: previous.id, nodeId: previous.nodeId };
 }
 
 /** A deployment's copies are judged by the `update` block, and other copies by `migrate`. */

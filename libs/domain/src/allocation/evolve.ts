@@ -1,6 +1,7 @@
 import { noteMember } from '../deployment/evolve.js';
 import { isActive } from '../deployment/model.js';
 import { touchJob } from '../job/evolve.js';
+import { runsToCompletion } from '../jobspec/index.js';
 import type { Evolvers } from '../state/evolve.js';
 import { stampsAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
@@ -35,7 +36,7 @@ function verdict(healthy: boolean, at: Moment): Patch {
 
 function reportedHealth(state: State, alloc: Allocation, report: AllocationReport, at: Moment): Patch {
   // What happens to a copy after it was told to stop says nothing of its version.
-  if (alloc.stop || alloc.jobType === 'batch') return {};
+  if (alloc.stop || runsToCompletion(alloc.jobType)) return {};
   if (report.status === 'failed') return alloc.health?.healthy === false ? {} : verdict(false, at);
   if (report.health?.round !== alloc.healthRound || report.health.healthy === alloc.health?.healthy) return {};
   if (alloc.health === null) return verdict(report.health.healthy, at);
@@ -78,12 +79,14 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
       health: null,
       proven: false,
       nextId: null,
+      preemptedBy: null,
       followupEvalId: null,
       ...stampsAt(at),
       ...placement,
     };
     store(state, undefined, alloc, at);
     update(state, placement.previousId, at, () => ({ nextId: placement.id }));
+    for (const victimId of placement.preempts) update(state, victimId, at, () => ({ preemptedBy: placement.id }));
   },
 
   AllocationUpdated(state, { allocId, jobVersion, evalId, deploymentId }, at): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { jobTypeSchema } from '../job/model.js';
+import { jobTypeSchema } from '../jobspec/index.js';
 import { resourcesSchema } from '../resources/resources.js';
 import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
 import { document, type History } from '../schema/versioned.js';
@@ -35,12 +35,16 @@ const placement = z.object({
   nodesEvaluated: whole,
   address: id,
   resources: resourcesSchema,
+  /** Whether its pool let its tasks use up to their `memory_max` when it was placed. */
+  oversubscribed: z.boolean(),
   ports: z.array(portSchema),
   previousId: id.nullable(),
-  /** Earlier copies in this slot that have yet to exit. Its node hears of it only when none is left. */
+  /** The allocations of a lower priority that were evicted to make room for it. */
+  preempts: z.array(id),
+  /** Those, and earlier copies in this slot, that have yet to exit. Its node hears of it only when none is left. */
   waitsFor: z.array(id),
-  /** The room that it takes over from one of those, on the same node. It is counted once while both are there. */
-  inherits: z.object({ allocId: id, resources: resourcesSchema }).nullable(),
+  /** The room that it takes over from some of those, on the same node. It is counted once while both are there. */
+  inherits: z.array(z.object({ allocId: id, resources: resourcesSchema })),
   reschedules: z.array(reschedule),
 });
 
@@ -59,6 +63,7 @@ export const stopReasonSchema = z.enum([
   'retried',
   'lost',
   'reconnected',
+  'preempted',
 ]);
 export type StopReason = z.infer<typeof stopReasonSchema>;
 
@@ -97,6 +102,7 @@ export const allocationSchema = document(
     /** It has been judged healthy in some round, so an in-place update does not make it unavailable. */
     proven: z.boolean(),
     nextId: id.nullable(),
+    preemptedBy: id.nullable(),
     followupEvalId: id.nullable(),
     ...stamps,
   }),
@@ -143,4 +149,5 @@ export const STOP_DESCRIPTIONS: Readonly<Record<StopReason, string>> = {
   retried: 'alloc was rescheduled by request',
   lost: 'alloc is lost since its node is down',
   reconnected: 'alloc not needed due to disconnected client reconnect',
+  preempted: 'alloc was preempted by one of a higher priority',
 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { jobTypeSchema } from '../job/model.js';
+import { jobTypeSchema } from '../jobspec/index.js';
 import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 

@@ -18,10 +18,19 @@ export const jobEvolvers: Evolvers<JobEvent> = {
   JobVersionAdded(state, { version, job: document, submission }, at): void {
     const name = { namespace: document.spec.Namespace, jobId: document.spec.ID };
     const before = state.jobs.get(jobKey(name));
-    const kept = before ?? { deploymentId: null, scalings: [], collected: [] };
+    const launcher = state.jobs.get(jobKey({ ...name, jobId: document.spec.ParentID }));
+    const parent = launcher ? { jobId: launcher.jobId, createIndex: launcher.createIndex } : null;
+    const kept = before ?? {
+      deploymentId: null,
+      scalings: [],
+      collected: [],
+      parent,
+      goneChildren: 0,
+      launchedThroughMs: null,
+    };
     const job: Job = { ...kept, ...name, version, ...indexesAt(at, before) };
     state.jobs.put(job);
-    const content = { version, job: document, submission, stable: false, submitTimeMs: at.timeMs };
+    const content = { version, job: document, submission, stable: false, tag: null, submitTimeMs: at.timeMs };
     state.jobVersions.put({ ...identityOf(job), ...content, ...indexesAt(at) });
   },
 

@@ -12,8 +12,6 @@ export const jobDocumentSchema = document(
 );
 export type JobDocument = z.infer<typeof jobDocumentSchema>;
 
-export const jobTypeSchema = z.enum(['service', 'batch', 'system']);
-
 /** The file that a version came from, as the CLI sent it. */
 export const submissionSchema = z.object({
   source: z.string(),
@@ -23,12 +21,16 @@ export const submissionSchema = z.object({
 });
 export type Submission = z.infer<typeof submissionSchema>;
 
+export const tagSchema = z.object({ name: id, description: z.string() });
+
 export const jobVersionSchema = z.object({
   ...jobIdentity,
   version: whole,
   job: jobDocumentSchema,
   submission: submissionSchema.nullable(),
   stable: z.boolean(),
+  /** A tagged version is never garbage-collected. */
+  tag: tagSchema.extend({ timeMs: instant }).nullable(),
   submitTimeMs: instant,
   /** Its `createIndex` is what Nomad calls `JobModifyIndex`. */
   ...indexes,
@@ -56,6 +58,12 @@ export const jobSchema = z.object({
   scalings: z.array(scaling),
   /** How the allocations that were garbage-collected had ended, so that the summary still counts them. */
   collected: z.array(z.object({ group: id, complete: whole, failed: whole, lost: whole })),
+  /** The periodic or parameterized job that launched it. */
+  parent: z.object({ jobId: id, createIndex: whole }).nullable(),
+  /** How many of the jobs that it launched have been purged or garbage-collected. */
+  goneChildren: whole,
+  /** The time up to which its schedule has been served, by a launch or by a decision to skip one. */
+  launchedThroughMs: instant.nullable(),
   /** `modifyIndex` also moves when the job's derived status or summary may have changed. */
   ...indexes,
 });

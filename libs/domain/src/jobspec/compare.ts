@@ -24,7 +24,11 @@ export function taskLaunch(job: JobSpec, group: GroupSpec, task: TaskSpec): unkn
   return {
     driver: task.Driver,
     config: task.Config,
+    user: task.User,
+    lifecycle: task.Lifecycle,
     env: task.Env,
+    files: [task.Templates, task.Artifacts, task.VolumeMounts, task.DispatchPayload, job.Payload],
+    renderTemplates: task.RestartPolicy.RenderTemplates,
     meta: { ...job.Meta, ...groupMeta, ...task.Meta },
     resources: task.Resources,
     logsDisabled: task.LogConfig.Disabled,
@@ -33,9 +37,12 @@ export function taskLaunch(job: JobSpec, group: GroupSpec, task: TaskSpec): unkn
 
 function groupLaunch(job: JobSpec, groupName: string): unknown {
   const group = groupOf(job, groupName);
+  const network = group?.Networks[0];
   return (
     group && {
       disk: group.EphemeralDisk,
+      volumes: group.Volumes,
+      network: [network?.Mode ?? 'host', network?.Hostname ?? '', network?.DNS ?? null],
       ports: Object.fromEntries(groupPorts(group).map((port) => [port.label, port])),
       tasks: Object.fromEntries(group.Tasks.map((task) => [task.Name, taskLaunch(job, group, task)])),
     }

@@ -3,22 +3,9 @@ export { excessCount } from './count.js';
 export { diffJobs, type JobDiff } from './diff.js';
 export { nsToMs } from './duration.js';
 export { formatErrors, formatWarnings } from './format.js';
-export { groupOf, groupPorts, groupResources, surgeOf } from './group.js';
+export { groupOf, groupPorts, groupResources, mustStopFirst, surgeOf, volumeSource } from './group.js';
+export { isLauncher, runsOnEveryNode, runsToCompletion } from './kinds.js';
 export { describeIssues, lenient } from './lenient.js';
 export { parseJob } from './parse-job.js';
-export { jobSpecSchema } from './spec.js';
-export type {
-  CheckSpec,
-  Constraint,
-  DisconnectSpec,
-  GroupSpec,
-  JobSpec,
-  MigrateSpec,
-  PortSpec,
-  RescheduleSpec,
-  RestartSpec,
-  ServiceSpec,
-  Spread,
-  TaskSpec,
-  UpdateSpec,
-} from './spec.js';
+export { jobSpecSchema, jobTypeSchema } from './spec.js';
+export type * from './spec.js';

@@ -37,6 +37,10 @@ function block<Shape extends z.ZodRawShape>(name: Block, shape: Shape): ReturnTy
 
 const constraint = lenient({ LTarget: text, Operand: text, RTarget: text });
 const constraints = list(constraint, limits.MAX_CONSTRAINTS);
+const affinities = list(
+  lenient({ LTarget: text, Operand: text, RTarget: text, Weight: whole }),
+  limits.MAX_CONSTRAINTS,
+);
 const spread = lenient({
   Attribute: text,
   Weight: whole,
@@ -61,15 +65,28 @@ const update = lenient({
   AutoPromote: flag,
 });
 const retries = { Attempts: whole, Interval: duration, Delay: duration };
-const restart = block('restart', { ...retries, Mode: text });
+const restart = lenient({ ...retries, Mode: text, RenderTemplates: flag });
 const reschedule = lenient({ ...retries, DelayFunction: text, MaxDelay: duration, Unlimited: flag });
 
 const port = block('port', { Label: text, Value: whole, To: whole });
 const ports = list(port, limits.MAX_PORTS);
-const network = block('network', { ReservedPorts: ports, DynamicPorts: ports });
+const network = block('network', {
+  Mode: text,
+  Hostname: text,
+  DNS: lenient({ Servers: texts, Searches: texts, Options: texts }).optional(),
+  ReservedPorts: ports,
+  DynamicPorts: ports,
+});
 const networks = list(network, limits.MAX_PORTS);
 
+const checkRestart = lenient({ Limit: whole, Grace: duration, IgnoreWarnings: flag }).optional();
 const check = block('check', {
+  Command: text,
+  Args: texts,
+  TaskName: text,
+  CheckRestart: checkRestart,
+  SuccessBeforePassing: whole,
+  FailuresBeforeCritical: whole,
   Name: text,
   Type: text,
   PortLabel: text,
@@ -103,17 +120,63 @@ const service = block('service', {
   Tags: texts,
   CanaryTags: texts,
   OnUpdate: text,
+  CheckRestart: checkRestart,
   Checks: list(check, limits.MAX_CHECKS),
 });
 const services = list(service, limits.MAX_SERVICES);
 
+const template = block('template', {
+  EmbeddedTmpl: text,
+  SourcePath: text,
+  DestPath: text,
+  LeftDelim: text,
+  RightDelim: text,
+  Perms: text,
+  Uid: whole,
+  Gid: whole,
+  Envvars: flag,
+  ErrMissingKey: flag,
+  Once: flag,
+  ChangeMode: text,
+  ChangeSignal: text,
+  ChangeScript: lenient({ Command: text, Args: texts, Timeout: duration, FailOnError: flag }).optional(),
+  Splay: duration,
+  Wait: lenient({ Min: duration, Max: duration }).optional(),
+});
+const artifact = lenient({
+  GetterSource: text,
+  GetterOptions: textMap,
+  GetterHeaders: textMap,
+  GetterMode: text,
+  GetterInsecure: flag,
+  RelativeDest: text,
+  Chown: flag,
+});
+const mount = lenient({ Volume: text, Destination: text, ReadOnly: flag, PropagationMode: text, SELinuxLabel: text });
+const volume = block('volume', {
+  Type: text,
+  Source: text,
+  ReadOnly: flag,
+  PerAlloc: flag,
+  Sticky: flag,
+  AccessMode: text,
+});
+
 const task = block('task', {
   Name: text,
   Driver: text,
+  User: text,
+  Leader: flag,
+  Lifecycle: lenient({ Hook: text, Sidecar: flag }).optional(),
+  Templates: list(template, limits.MAX_TASK_FILES),
+  Artifacts: list(artifact, limits.MAX_TASK_FILES),
+  VolumeMounts: list(mount, limits.MAX_TASK_FILES),
+  DispatchPayload: lenient({ File: text }).optional(),
   Config: z.record(z.string(), z.unknown()).optional(),
   Env: textMap,
   Meta: textMap,
   Constraints: constraints,
+  Affinities: affinities,
   Services: services,
   Resources: block('resources', { CPU: whole, MemoryMB: whole, MemoryMaxMB: whole, Networks: networks }).optional(),
   RestartPolicy: restart.optional(),
@@ -128,10 +191,12 @@ const group = block('group', {
   Count: whole,
   Meta: textMap,
   Constraints: constraints,
+  Affinities: affinities,
   Spreads: spreads,
   Networks: networks,
   Services: services,
-  EphemeralDisk: block('disk', { SizeMB: whole }).optional(),
+  Volumes: z.record(z.string(), volume).optional(),
+  EphemeralDisk: lenient({ SizeMB: whole, Sticky: flag, Migrate: flag }).optional(),
   ShutdownDelay: duration,
   RestartPolicy: restart.optional(),
   ReschedulePolicy: reschedule.optional(),
@@ -152,11 +217,25 @@ export const jobInputSchema = block('job', {
   Region: text,
   NodePool: text,
   Type: text,
+  Periodic: lenient({
+    Enabled: flag,
+    SpecType: text,
+    Spec: text,
+    Specs: list(z.string(), limits.MAX_CRONS),
+    TimeZone: text,
+    ProhibitOverlap: flag,
+  }).optional(),
+  ParameterizedJob: lenient({ Payload: text, MetaRequired: texts, MetaOptional: texts }).optional(),
+  ParentID: text,
+  Dispatched: flag,
+  DispatchIdempotencyToken: text,
+  Payload: z.base64('expected base64').optional(),
   Priority: whole,
   Stop: flag,
   Datacenters: list(z.string(), limits.MAX_DATACENTERS),
   Meta: textMap,
   Constraints: constraints,
+  Affinities: affinities,
   Spreads: spreads,
   Update: update.optional(),
   Migrate: migrate.optional(),
@@ -176,3 +255,5 @@ export type UpdateInput = z.output<typeof update>;
 export type MigrateInput = z.output<typeof migrate>;
 export type RestartInput = z.output<typeof restart>;
 export type RescheduleInput = z.output<typeof reschedule>;
+export type TemplateInput = z.output<typeof template>;
+export type ArtifactInput = z.output<typeof artifact>;

@@ -15,9 +15,9 @@ export function isPrintable(text: string): boolean {
 }
 
 /** For any name that is shown in a terminal, stored in a column or used as a key. Returns it. */
-export function checkName(field: string, name: string, report: Report): string {
+export function checkName(field: string, name: string, report: Report, maxBytes = MAX_NAME_BYTES): string {
   if (name === '') report.refuse(`${field} is missing`);
-  else if (byteLength(name) > MAX_NAME_BYTES) report.refuse(`${field} is longer than ${MAX_NAME_BYTES} bytes`);
+  else if (byteLength(name) > maxBytes) report.refuse(`${field} is longer than ${maxBytes} bytes`);
   else if (!isPrintable(name)) report.refuse(`${field} may not contain control characters or broken Unicode`);
   // `constructor` and its kin would be found in any plain object that is keyed by name.
   else if (name in Object.prototype || name === '.' || name === '..') {

@@ -1,15 +1,17 @@
 import { quote } from './format.js';
-import { SURGE_META_KEY } from './group.js';
+import { asksForSurge, mustStopFirst, SURGE_META_KEY } from './group.js';
 import type { GroupInput, JobInput } from './input.js';
+import { runsOnEveryNode, runsToCompletion } from './kinds.js';
 import { MAX_COUNT, MAX_QUANTITY } from './limits.js';
 import { checkName } from './names.js';
 import { upgradeGroup } from './old-shapes.js';
 import { parseNetworks } from './parse-network.js';
-import { parseConstraints, parseSpreads } from './parse-placement.js';
+import { parseAffinities, parseConstraints, parseSpreads, refusePreferences } from './parse-placement.js';
 import { defaultRestart, parseDisconnect, parseReschedule, parseRestart } from './parse-recovery.js';
 import { parseMigrate, parseUpdate } from './parse-rollout.js';
 import { parseServices } from './parse-service.js';
 import { parseTask } from './parse-task.js';
+import { parseVolumes } from './parse-volumes.js';
 import type { Report } from './report.js';
 import type { GroupSpec, JobSpec } from './spec.js';
 import { reportUnsupported } from './unsupported.js';
@@ -35,10 +37,11 @@ function parsePolicies(group: GroupInput, job: GroupContext, report: Report): Po
     report.warn(`surge is ignored on a ${job.Type} job; only a service starts a replacement first`);
   }
   return {
-    Update: job.Type === 'batch' ? forbid('an update', update) : parseUpdate(update, job.Type, report),
+    Update: runsToCompletion(job.Type) ? forbid('an update', update) : parseUpdate(update, job.Type, report),
     Migrate: job.Type === 'service' ? parseMigrate(migrate, report) : forbid('a migrate', migrate),
-    ReschedulePolicy:
-      job.Type === 'system' ? forbid('a reschedule', reschedule) : parseReschedule(reschedule, job.Type, report),
+    ReschedulePolicy: runsOnEveryNode(job.Type)
+      ? forbid('a reschedule', reschedule)
+      : parseReschedule(reschedule, job.Type, report),
   };
 }
 
@@ -62,8 +65,8 @@ function parseSize(
   report: Report,
 ): Pick<GroupSpec, 'Count' | 'Scaling'> {
   const count = report.inRange('count', Count ?? Scaling?.Min ?? 1, 0, MAX_COUNT);
-  if (type === 'system' && count > 1)
-    report.refuse(`a system job runs one copy on each node, so count cannot be ${count}`);
+  if (runsOnEveryNode(type) && count > 1)
+    report.refuse(`a ${type} job runs one copy on each node, so count cannot be ${count}`);
   if (!Scaling) return { Count: count, Scaling: null };
 
   reportUnsupported('scaling', Scaling, report);
@@ -83,8 +86,13 @@ function checkWhole(group: GroupSpec, type: JobSpec['Type'], report: Report): vo
     group.Tasks.map((task) => task.Name.normalize().toLowerCase()),
   );
   for (const task of group.Tasks) warnOfStraySurge(task.Meta, report.within('task', task.Name));
-  if (type === 'system' && group.Spreads.length > 0)
-    report.refuse('a system job cannot have a spread block; remove it');
+  if (runsOnEveryNode(type)) for (const block of [group, ...group.Tasks]) refusePreferences(block, type, report);
+  if (group.Tasks.filter((task) => task.Leader).length > 1) report.refuse('only one task may be the leader');
+  if (group.Tasks.length > 0 && group.Tasks.every((task) => task.Lifecycle)) {
+    report.refuse('a group needs a main task, which is one without a lifecycle block');
+  }
+  const why = asksForSurge(group) && mustStopFirst(group);
+  if (why) report.warn(`surge does not apply: with ${why}, a copy stops before its replacement starts`);
 
   const services = [group, ...group.Tasks].flatMap((owner) => owner.Services);
   if (new Set(services.map((service) => service.Provider)).size > 1) {
@@ -103,27 +111,31 @@ export function parseGroup(submitted: GroupInput, job: GroupContext, outer: Repo
   const report = outer.within('group', Name);
   const input = upgradeGroup(submitted, report);
   reportUnsupported('group', input, report);
-  reportUnsupported('disk', EphemeralDisk, report);
 
   const diskMiB = report.inRange('ephemeral_disk size', EphemeralDisk.SizeMB ?? 300, 10, MAX_QUANTITY);
   const restart = parseRestart(input.RestartPolicy, defaultRestart(job.Type), report);
   const Networks = parseNetworks(input, report);
   const ports = Networks.flatMap((network) => [...network.ReservedPorts, ...network.DynamicPorts]);
-  const owner = { jobName: job.Name, groupName: Name, portLabels: new Set(ports.map((port) => port.Label)) };
+  const volumes = parseVolumes(input, job.Type, report);
+  const { Sticky = false, Migrate = false } = EphemeralDisk;
+  const taskNames = (input.Tasks ?? []).map((task) => task.Name ?? '');
+  const owner = { jobName: job.Name, groupName: Name, taskNames, portLabels: new Set(ports.map((port) => port.Label)) };
   const group: GroupSpec = {
     Name: checkName('name', Name, report),
     ...parseSize(input, job.Type, report),
     Meta: parseMeta(input, report),
     Constraints: parseConstraints(input.Constraints, 'group', report),
+    Affinities: parseAffinities(input.Affinities, report),
     Spreads: parseSpreads(input.Spreads, report),
     Networks,
     Services: parseServices(input.Services, owner, report),
-    EphemeralDisk: { SizeMB: diskMiB },
+    Volumes: volumes,
+    EphemeralDisk: { SizeMB: diskMiB, Sticky: Sticky || Migrate, Migrate },
     ShutdownDelay,
     RestartPolicy: restart,
     ...parsePolicies(input, job, report),
     Disconnect: parseDisconnect(input.Disconnect, report),
-    Tasks: (input.Tasks ?? []).map((task) => parseTask(task, { ...owner, restart, diskMiB }, report)),
+    Tasks: (input.Tasks ?? []).map((task) => parseTask(task, { ...owner, restart, diskMiB, volumes }, report)),
   };
   checkWhole(group, job.Type, report);
   return group;

@@ -1,19 +1,21 @@
 import { excessCount } from './count.js';
 import { quote } from './format.js';
 import { jobInputSchema, type JobInput } from './input.js';
+import { runsOnEveryNode } from './kinds.js';
 import { describeIssues, isRecord } from './lenient.js';
-import { MAX_SPEC_BYTES } from './limits.js';
+import { MAX_CHILD_NAME_BYTES, MAX_NAME_BYTES, MAX_SPEC_BYTES } from './limits.js';
 import { byteLength, checkName } from './names.js';
 import { upgradeJobUpdate } from './old-shapes.js';
 import { parseGroup, warnOfStraySurge } from './parse-group.js';
-import { parseConstraints, parseSpreads } from './parse-placement.js';
+import { parseLaunching } from './parse-launching.js';
+import { parseAffinities, parseConstraints, parseSpreads, refusePreferences } from './parse-placement.js';
 import { Report } from './report.js';
 import { screen } from './screen.js';
 import type { JobSpec } from './spec.js';
 import { reportUnsupported } from './unsupported.js';
 
 /** Where the job is being submitted. A namespace given here wins over the job's. */
-interface Target {
+export interface Target {
   readonly region: string;
   readonly namespace?: string;
   /** For a job that names no pool. */
@@ -36,16 +38,17 @@ function parseDatacenters({ Datacenters = [] }: JobInput, report: Report): strin
   return Datacenters.length > 0 ? Datacenters : ['*'];
 }
 
-function toSpec(input: JobInput, target: Target, report: Report): JobSpec {
+export function toSpec(input: JobInput, target: Target, report: Report): JobSpec {
   const { ID = '', Stop = false, Meta = {}, TaskGroups = [], Migrate, Reschedule } = input;
-  const isSysbatch = reportUnsupported('job', input, report).includes('Type');
-  const Type = isSysbatch ? 'batch' : report.oneOf('type', input.Type, ['service', 'batch', 'system']);
+  reportUnsupported('job', input, report);
+  const Type = report.oneOf('type', input.Type, ['service', 'batch', 'system', 'sysbatch']);
   const Name = input.Name || ID;
-  checkName('job ID', ID, report);
+  const maxNameBytes = input.ParentID ? MAX_CHILD_NAME_BYTES : MAX_NAME_BYTES;
+  checkName('job ID', ID, report, maxNameBytes);
   if (/\s/.test(ID)) report.refuse(`job ID ${quote(ID)} may not contain a space`);
-  if (Name !== ID) checkName('job name', Name, report);
+  if (Name !== ID) checkName('job name', Name, report, maxNameBytes);
   if (TaskGroups.length === 0) report.refuse('a job needs at least one group');
-  if (Type === 'system' && input.Spreads?.length) report.refuse('a system job cannot have a spread block; remove it');
+  if (runsOnEveryNode(Type)) refusePreferences(input, Type, report);
   report.distinct(
     'group name',
     TaskGroups.map((group) => group.Name ?? ''),
@@ -61,11 +64,13 @@ function toSpec(input: JobInput, target: Target, report: Report): JobSpec {
     Region: parseRegion(input, target, report),
     NodePool: checkName('node_pool', input.NodePool || target.defaultPoolOf?.(Namespace) || 'default', report),
     Type,
+    ...parseLaunching(input, Type, report),
     Priority: report.inRange('priority', input.Priority || DEFAULT_PRIORITY, 1, 100),
     Stop,
     Datacenters: parseDatacenters(input, report),
     Meta,
     Constraints: parseConstraints(input.Constraints, 'job', report),
+    Affinities: parseAffinities(input.Affinities, report),
     Spreads: parseSpreads(input.Spreads, report),
     TaskGroups: TaskGroups.map((group) => parseGroup(group, context, report)),
   };

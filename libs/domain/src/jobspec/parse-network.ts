@@ -1,8 +1,9 @@
+import { quote } from './format.js';
 import type { GroupInput, PortInput } from './input.js';
 import { MAX_PORTS } from './limits.js';
-import { checkName } from './names.js';
+import { checkName, isPrintable } from './names.js';
 import type { Report } from './report.js';
-import type { GroupSpec, PortSpec } from './spec.js';
+import type { GroupSpec, NetworkSpec, PortSpec } from './spec.js';
 import { reportUnsupported } from './unsupported.js';
 
 export const HIGHEST_PORT = 65_535;
@@ -22,7 +23,23 @@ function parsePort(input: PortInput, kind: 'static' | 'dynamic', outer: Report):
   };
 }
 
-/** All blocks describe the one host network, so they merge into one. */
+function parseNamespace(
+  networks: NonNullable<GroupInput['Networks']>,
+  report: Report,
+): Pick<NetworkSpec, 'Mode' | 'Hostname' | 'DNS'> {
+  const Mode = networks.some((network) => network.Mode?.toLowerCase() === 'bridge') ? 'bridge' : 'host';
+  const Hostname = networks.find((network) => network.Hostname)?.Hostname ?? '';
+  if (Hostname && Mode !== 'bridge') report.refuse('network hostname needs mode = "bridge"');
+  const { Servers = [], Searches = [], Options = [] } = networks.find((network) => network.DNS)?.DNS ?? {};
+  const words = [...Servers, ...Searches, ...Options];
+  // Each becomes a word of a line in /etc.
+  for (const word of [Hostname, ...words].filter((each) => /\s/.test(each) || !isPrintable(each))) {
+    report.refuse(`network hostname and dns may hold no spaces or control characters, as ${quote(word)} does`);
+  }
+  return { Mode, Hostname, DNS: words.length > 0 ? { Servers, Searches, Options } : null };
+}
+
+/** All blocks describe the group's one network, so they merge into one. */
 export function parseNetworks({ Networks = [] }: GroupInput, report: Report): GroupSpec['Networks'] {
   for (const network of Networks) reportUnsupported('network', network, report);
   const ReservedPorts = Networks.flatMap((network) => network.ReservedPorts ?? []).map((port) =>
@@ -38,5 +55,7 @@ export function parseNetworks({ Networks = [] }: GroupInput, report: Report): Gr
     'static port',
     ReservedPorts.map((port) => String(port.Value)),
   );
-  return labels.length === 0 ? [] : [{ Mode: 'host', ReservedPorts, DynamicPorts }];
+  const namespace = parseNamespace(Networks, report);
+  const isPlain = labels.length === 0 && namespace.Mode === 'host' && namespace.DNS === null;
+  return isPlain ? [] : [{ ...namespace, ReservedPorts, DynamicPorts }];
 }

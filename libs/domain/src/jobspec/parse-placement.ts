@@ -3,12 +3,12 @@ import { compilePattern } from '../constraint/pattern.js';
 import { isKnownReference, isReference } from '../constraint/target.js';
 import { parseRange } from '../constraint/version.js';
 import { quote } from './format.js';
-import type { ConstraintInput, SpreadInput } from './input.js';
+import type { ConstraintInput, JobInput, SpreadInput } from './input.js';
 import { MAX_TARGET_LENGTH } from './limits.js';
 import type { Report } from './report.js';
-import type { Constraint, Spread } from './spec.js';
+import type { Affinity, Constraint, JobType, Spread } from './spec.js';
 
-const DEFAULT_SPREAD_WEIGHT = 50;
+const DEFAULT_WEIGHT = 50;
 const SPELLINGS_OF_FALSE = new Set(['false', 'f', '0']);
 
 function warnIfUnknown(target: string, report: Report): void {
@@ -60,8 +60,31 @@ export function parseConstraints(
   });
 }
 
+export function parseAffinities(inputs: JobInput['Affinities'], outer: Report): Affinity[] {
+  return (inputs ?? []).map(({ LTarget = '', Operand = '', RTarget = '', Weight = DEFAULT_WEIGHT }) => {
+    const condition = { LTarget, Operand, RTarget };
+    const report = outer.within('affinity', describeConstraint(condition).trim());
+    const problem = Operand.startsWith('distinct_') ? `${Operand} is for a constraint` : problemWith(condition);
+    if (problem) report.refuse(problem);
+    if (Weight === 0) report.refuse('weight must not be 0');
+    warnIfUnknown(LTarget, report);
+    warnIfUnknown(RTarget, report);
+    return { ...condition, Weight: report.inRange('weight', Weight, -100, 100) };
+  });
+}
+
+/** For a job that runs on every node that suits it, and so has no choice to steer. */
+export function refusePreferences(
+  block: Pick<JobInput, 'Affinities' | 'Spreads'>,
+  type: JobType,
+  report: Report,
+): void {
+  if (block.Spreads?.length) report.refuse(`a ${type} job cannot have a spread block; remove it`);
+  if (block.Affinities?.length) report.refuse(`a ${type} job cannot have an affinity block; use a constraint`);
+}
+
 function parseSpread(
-  { Attribute = '', Weight = DEFAULT_SPREAD_WEIGHT, SpreadTarget = [] }: SpreadInput,
+  { Attribute = '', Weight = DEFAULT_WEIGHT, SpreadTarget = [] }: SpreadInput,
   outer: Report,
 ): Spread {
   const report = outer.within('spread', Attribute);

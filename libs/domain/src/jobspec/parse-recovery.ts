@@ -1,9 +1,9 @@
 import { formatDuration, HOUR_NS, MINUTE_NS, SECOND_NS } from './duration.js';
 import type { GroupInput, RescheduleInput, RestartInput } from './input.js';
+import { runsToCompletion } from './kinds.js';
 import { MAX_QUANTITY } from './limits.js';
 import type { Report } from './report.js';
 import type { DisconnectSpec, JobSpec, RescheduleSpec, RestartSpec } from './spec.js';
-import { reportUnsupported } from './unsupported.js';
 
 // Anything shorter lets a task that fails at once keep its node, or the scheduler, busy.
 const MIN_RESTART_INTERVAL_NS = 5 * SECOND_NS;
@@ -28,8 +28,10 @@ const BATCH_RESCHEDULE: RescheduleSpec = {
 };
 
 export function defaultRestart(type: JobSpec['Type']): RestartSpec {
-  const budget = type === 'batch' ? { Attempts: 3, Interval: 24 * HOUR_NS } : { Attempts: 2, Interval: 30 * MINUTE_NS };
-  return { ...budget, Delay: 15 * SECOND_NS, Mode: 'fail' };
+  const budget = runsToCompletion(type)
+    ? { Attempts: 3, Interval: 24 * HOUR_NS }
+    : { Attempts: 2, Interval: 30 * MINUTE_NS };
+  return { ...budget, Delay: 15 * SECOND_NS, Mode: 'fail', RenderTemplates: false };
 }
 
 export function requireAtLeast(field: string, ns: number, minNs: number, report: Report): number {
@@ -40,8 +42,7 @@ export function requireAtLeast(field: string, ns: number, minNs: number, report:
 export function parseRestart(input: RestartInput | undefined, inherited: RestartSpec, outer: Report): RestartSpec {
   if (!input) return inherited;
   const report = outer.within('restart');
-  reportUnsupported('restart', input, report);
-  const { Attempts, Interval, Delay } = { ...inherited, ...input };
+  const { Attempts, Interval, Delay, RenderTemplates } = { ...inherited, ...input };
   const Mode = report.oneOf('mode', input.Mode || inherited.Mode, ['fail', 'delay']);
   report.inRange('attempts', Attempts, 0, MAX_QUANTITY);
   requireAtLeast('interval', Interval, MIN_RESTART_INTERVAL_NS, report);
@@ -51,7 +52,7 @@ export function parseRestart(input: RestartInput | undefined, inherited: Restart
       `${Attempts} attempts with a delay of ${formatDuration(Delay)} do not fit in the interval of ${formatDuration(Interval)}`,
     );
   }
-  return { Attempts, Interval, Delay, Mode };
+  return { Attempts, Interval, Delay, Mode, RenderTemplates };
 }
 
 export function parseReschedule(input: RescheduleInput, type: JobSpec['Type'], outer: Report): RescheduleSpec {

@@ -3,26 +3,26 @@ import { quote } from './format.js';
 import type { TaskInput } from './input.js';
 import { MAX_QUANTITY } from './limits.js';
 import { checkName, checkTaskName } from './names.js';
+import type { ServiceOwner } from './parse-check.js';
 import { parseConfig } from './parse-config.js';
-import { parseConstraints } from './parse-placement.js';
+import { parseTaskFiles } from './parse-files.js';
+import { parseAffinities, parseConstraints } from './parse-placement.js';
 import { parseRestart } from './parse-recovery.js';
-import { parseServices, type ServiceOwner } from './parse-service.js';
+import { parseServices } from './parse-service.js';
+import { parseMounts } from './parse-volumes.js';
 import type { Report } from './report.js';
-import type { RestartSpec, TaskSpec } from './spec.js';
+import { parseSignal } from './signals.js';
+import type { GroupSpec, RestartSpec, TaskSpec } from './spec.js';
 import { reportUnsupported } from './unsupported.js';
 
 /** What a task takes from its group. */
 export interface TaskContext extends ServiceOwner {
   readonly restart: RestartSpec;
   readonly diskMiB: number;
+  readonly volumes: GroupSpec['Volumes'];
 }
 
 const MIN_MEMORY_MIB = 10;
-const SIGNALS = new Set(
-  'ABRT ALRM BUS CHLD CONT FPE HUP ILL INT IO IOT KILL PIPE PROF QUIT SEGV STOP SYS TERM TRAP TSTP TTIN TTOU URG USR1 USR2 VTALRM WINCH XCPU XFSZ'
-    .split(' ')
-    .map((name) => `SIG${name}`),
-);
 
 function parseResources({ Resources = {} }: TaskInput, report: Report): TaskSpec['Resources'] {
   const asksForCores = reportUnsupported('resources', Resources, report).includes('Cores');
@@ -31,7 +31,7 @@ function parseResources({ Resources = {} }: TaskInput, report: Report): TaskSpec
   report.inRange('memory', MemoryMB, MIN_MEMORY_MIB, MAX_QUANTITY);
   if (MemoryMaxMB > 0 && MemoryMaxMB < MemoryMB)
     report.refuse(`memory_max (${MemoryMaxMB}) must not be less than memory (${MemoryMB})`);
-  return { CPU, MemoryMB };
+  return { CPU, MemoryMB, MemoryMaxMB: report.inRange('memory_max', MemoryMaxMB, -1, MAX_QUANTITY) };
 }
 
 function parseLogs({ LogConfig = {} }: TaskInput, diskMiB: number, outer: Report): TaskSpec['LogConfig'] {
@@ -48,11 +48,11 @@ function parseLogs({ LogConfig = {} }: TaskInput, diskMiB: number, outer: Report
   return { MaxFiles, MaxFileSizeMB, Disabled };
 }
 
-function parseKillSignal({ KillSignal = '' }: TaskInput, report: Report): string {
-  const signal = KillSignal.toUpperCase();
-  if (signal && !SIGNALS.has(signal))
-    report.refuse(`kill_signal ${quote(KillSignal)} is not a signal; use a name such as SIGTERM`);
-  return signal;
+function parseLifecycle({ Lifecycle }: TaskInput, report: Report): TaskSpec['Lifecycle'] {
+  if (!Lifecycle) return null;
+  const { Hook, Sidecar = false } = Lifecycle;
+  if (!Hook) report.refuse('lifecycle needs a hook: prestart, poststart or poststop');
+  return { Hook: report.oneOf('lifecycle hook', Hook, ['prestart', 'poststart', 'poststop']), Sidecar };
 }
 
 function parseEnv({ Env = {} }: TaskInput, report: Report): TaskSpec['Env'] {
@@ -69,14 +69,20 @@ export function parseTask(input: TaskInput, context: TaskContext, outer: Report)
   return {
     Name: checkTaskName(Name, report),
     Driver: checkName('driver', Driver, report),
+    User: input.User ? checkName('user', input.User, report) : '',
+    Leader: input.Leader ?? false,
+    Lifecycle: parseLifecycle(input, report),
     Config: parseConfig(Driver, Config, report),
     Env: parseEnv(input, report),
     Meta,
     Constraints: parseConstraints(input.Constraints, 'task', report),
     Services: parseServices(input.Services, { ...context, taskName: Name }, report),
+    Affinities: parseAffinities(input.Affinities, report),
+    ...parseTaskFiles(input, report),
+    VolumeMounts: parseMounts(input, context.volumes, report),
     Resources: parseResources(input, report),
     RestartPolicy: parseRestart(input.RestartPolicy, context.restart, report),
-    KillSignal: parseKillSignal(input, report),
+    KillSignal: parseSignal('kill_signal', input.KillSignal ?? '', report),
     KillTimeout: input.KillTimeout || 5 * SECOND_NS,
     ShutdownDelay,
     LogConfig: parseLogs(input, context.diskMiB, report),

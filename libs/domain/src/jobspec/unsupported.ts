@@ -48,55 +48,39 @@ function warn(key: string, name: string, advice: string, applies: Applies = isSe
 }
 
 const NO_CONSUL = 'Drover keeps its own registry of services and does not talk to Consul';
-const USE_HOST_PATH = 'use a path on the host, with a constraint for the nodes that have it';
-const USE_ENV = 'pass the values in env, or have the command fetch them';
-const NO_NAMESPACE = "remove it, since tasks share their host's network";
-const LAST_RESULT = "a check's status is its last result";
+const USE_VARIABLES = 'keep the values in variables, and read them in a template with nomadVar';
+const NO_CSI = 'mount the storage on the nodes, and offer it as a host volume';
 
-const affinity = warn('Affinities', 'affinity', 'use a constraint or a spread to steer placement');
 const consul = warn('Consul', 'consul', NO_CONSUL, inFields(['namespace', 'partition', 'cluster'], isNot('default')));
-const checkRestart = warn('CheckRestart', 'check_restart', 'a failing check does not restart its task');
-const addressMode = refuse(
-  'AddressMode',
-  'an address_mode of alloc or driver',
-  'use "host"',
-  is('alloc', 'alloc_ipv6', 'driver'),
-);
+const addressMode = refuse('AddressMode', 'an address_mode of alloc_ipv6', 'use "alloc" or "host"', is('alloc_ipv6'));
+const isOtherMode: Applies = (value) => isSet(value) && !is('host', 'bridge')(value);
 
 // prettier-ignore
 const TABLE = {
   job: [
-    refuse('Type', 'type "sysbatch"', 'use a batch job with distinct_hosts and a count', is('sysbatch')),
-    refuse('Periodic', 'periodic', 'submit a batch job from cron', isPresent),
-    refuse('ParameterizedJob', 'parameterized', 'submit a batch job for each run, with its inputs in meta', isPresent),
-    refuse('Payload', 'a dispatch payload', 'pass the input in meta or env'),
     refuse('Multiregion', 'multiregion', 'submit the job to each region'),
     warn('AllAtOnce', 'all_at_once', 'what fits is placed, and the rest waits for room'),
     warn('UI', 'ui', 'its description and links are not kept'),
     warn('ConsulNamespace', 'a Consul namespace', NO_CONSUL, isNot('default')),
     warn('VaultNamespace', 'a Vault namespace', 'Drover does not talk to Vault'),
-    affinity,
   ],
   group: [
-    refuse('Volumes', 'volume', USE_HOST_PATH, hasEntries),
-    affinity,
     consul,
   ],
-  disk: [
-    refuse('Sticky', 'ephemeral_disk sticky', USE_HOST_PATH),
-    refuse('Migrate', 'ephemeral_disk migrate', USE_HOST_PATH),
+  volume: [
+    refuse('Type', 'a csi volume', NO_CSI, is('csi')),
+    warn('MountOptions', 'volume mount_options', 'a host volume is mounted as the node has it'),
+    warn('AttachmentMode', 'attachment_mode', 'a host volume is a directory', isNot('file-system')),
   ],
   scaling: [
     warn('Policy', 'scaling policy', 'min and max hold, but nothing scales the group by itself', hasEntries),
   ],
-  restart: [
-    warn('RenderTemplates', 'render_templates', 'there are no templates to render'),
+  template: [
+    warn('VaultGrace', 'vault_grace', 'Drover does not talk to Vault'),
   ],
   network: [
-    refuse('Mode', 'a network mode other than host (bridge, cni, none)', 'use mode = "host"', isNot('host')),
-    refuse('DNS', 'network dns', NO_NAMESPACE),
-    refuse('Hostname', 'network hostname', NO_NAMESPACE),
-    refuse('CNI', 'network cni', NO_NAMESPACE),
+    refuse('Mode', 'a network mode other than host or bridge (cni, none)', 'use mode = "bridge"', isOtherMode),
+    refuse('CNI', 'network cni', 'remove it, and use mode = "bridge"'),
     warn('MBits', 'network mbits', 'bandwidth is not reserved'),
     warn('Device', 'network device', "ports use the node's address"),
     warn('CIDR', 'network cidr', "ports use the node's address"),
@@ -107,23 +91,15 @@ const TABLE = {
     warn('IgnoreCollision', 'ignore_collision', 'a node gives a static port to one allocation at a time'),
   ],
   task: [
-    refuse('Templates', 'template', USE_ENV),
-    refuse('Artifacts', 'artifact', 'install the files on the nodes, or have the command download them'),
-    refuse('Lifecycle', 'lifecycle', 'run the steps in order from one command'),
-    refuse('Leader', 'leader', 'remove it, and have the other tasks exit by themselves'),
-    refuse('User', 'user', "remove it to run as the agent's user, or switch user in the command"),
-    refuse('VolumeMounts', 'volume_mount', USE_HOST_PATH),
-    refuse('CSIPluginConfig', 'csi_plugin', 'mount the storage on the host'),
-    refuse('Vault', 'vault', USE_ENV, isPresent),
-    refuse('Secrets', 'secret', USE_ENV),
+    refuse('CSIPluginConfig', 'csi_plugin', NO_CSI),
+    refuse('Vault', 'vault', USE_VARIABLES, isPresent),
+    refuse('Secrets', 'secret', USE_VARIABLES),
     refuse('Identity', 'identity with env or file', 'pass a token in env', inFields(['env', 'file', 'filepath'], isSet)),
     refuse('Identities', 'a named identity', 'pass a token in env'),
-    refuse('DispatchPayload', 'dispatch_payload', 'pass the input in meta or env'),
-    refuse('Actions', 'action', 'run the command as a batch job'),
-    refuse('Schedule', 'schedule', 'stop and start the job from cron'),
+    warn('Actions', 'action', 'run the command with alloc exec'),
+    refuse('Schedule', 'schedule', 'stop and start the job from a periodic job'),
     refuse('Kind', 'a task kind (a Connect proxy or gateway)', 'remove the task'),
     warn('ScalingPolicies', 'task scaling', "nothing changes a task's resources by itself"),
-    affinity,
     consul,
   ],
   resources: [
@@ -131,7 +107,6 @@ const TABLE = {
     refuse('Devices', 'device', 'use a constraint on the meta of the nodes that have it'),
     refuse('NUMA', 'numa', 'remove it, and pin the process in the command', inFields(['affinity'], isNot('none'))),
     refuse('DiskMB', 'disk in resources', "set size in the group's ephemeral_disk"),
-    warn('MemoryMaxMB', 'memory_max', 'memory is not oversubscribed'),
     warn('SecretsMB', 'resources secrets', 'the secrets directory has no size of its own'),
     warn('IOPS', 'iops', 'disk bandwidth is not reserved'),
   ],
@@ -146,7 +121,6 @@ const TABLE = {
   service: [
     refuse('Connect', 'connect', 'find the service through /v1/service and dial it directly', isPresent),
     addressMode,
-    checkRestart,
     warn('Meta', 'service meta', 'a registration holds only tags', hasEntries),
     warn('CanaryMeta', 'canary_meta', 'a registration holds only tags', hasEntries),
     warn('TaggedAddresses', 'tagged_addresses', NO_CONSUL, hasEntries),
@@ -157,15 +131,11 @@ const TABLE = {
     warn('Cluster', 'service cluster', NO_CONSUL, isNot('default')),
   ],
   check: [
-    refuse('Type', 'a script check', 'use an http or tcp check', is('script')),
     refuse('Type', 'a grpc check', 'use a tcp check on the same port', is('grpc')),
     addressMode,
-    checkRestart,
     warn('Expose', 'check expose', 'there is no Connect proxy'),
     warn('InitialStatus', 'initial_status', 'a check is pending until it has run'),
-    warn('SuccessBeforePassing', 'success_before_passing', LAST_RESULT),
-    warn('FailuresBeforeCritical', 'failures_before_critical', LAST_RESULT),
-    warn('FailuresBeforeWarning', 'failures_before_warning', LAST_RESULT),
+    warn('FailuresBeforeWarning', 'failures_before_warning', 'a check goes straight to critical'),
     warn('Notes', 'check notes', 'they are not kept'),
   ],
 } satisfies Record<string, Row[]>;

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { DecodeError } from '../schema/versioned.js';
 import { State } from '../state/state.js';
 import { follow } from './follow.js';
-import { MAX_COMMAND_LIFE_MS, refuseUntimely } from './messages.js';
+import { MAX_COMMAND_LIFE_MS, refuseUntimely } from './requests.js';
 import { decodeLogRecord, encodeLogRecord, type Commit, type LogRecord } from './records.js';
 
 const GENESIS = { type: 'genesis', logId: 'log' } as const;

@@ -25,6 +25,9 @@ const profile = z.object({
   attributes: labels,
   meta: labels,
   drivers: z.array(id),
+  /** Whether it can give a group a network namespace of its own. */
+  bridge: z.boolean(),
+  hostVolumes: z.array(z.object({ name: id, path: id, readOnly: z.boolean() })),
   resources: resourcesSchema,
   reserved: resourcesSchema,
   dynamicPorts: z.object({ min: port, max: port }),

@@ -92,7 +92,7 @@ export class Placer {
     for (let best = this.best(wish); best; best = this.best(wish)) {
       const ports = assignPorts(this.state, best.node, this.group, wish.allocId);
       const from = this.predecessorOn(best.node, wish);
-      const inherits = from ? { allocId: from.id, resources: lesser(from.resources, this.resources) } : null;
+      const inherits = from ? [{ allocId: from.id, resources: lesser(from.resources, this.resources) }] : [];
       if (ports) return { node: best.node, ports, inherits };
       best.outOfPorts = true;
     }
@@ -194,7 +194,7 @@ export class Placer {
   /** A copy that is awaited on this node, and whose room no other replacement has a claim to. */
   private predecessorOn(node: Node, { awaited }: Wish): Allocation | undefined {
     const isClaimed = (id: string): boolean =>
-      this.state.allocationsByAwaited.get(id).some(({ inherits }) => inherits?.allocId === id);
+      this.state.allocationsByAwaited.get(id).some(({ inherits }) => inherits.some(({ allocId }) => allocId === id));
     return awaited?.find(({ id, nodeId }) => nodeId === node.id && !isClaimed(id));
   }
 }

@@ -61,7 +61,8 @@ function pretend(draft: Draft, { alloc, spot }: Choice, id: string): void {
     nodeId: spot.node.id,
     ports: spot.ports,
     waitsFor: [],
-    inherits: null,
+    preempts: [],
+    inherits: [],
   };
   draft.emit({ type: 'AllocationLost', allocId: alloc.id });
   draft.emit({ type: 'AllocationPlaced', placement });

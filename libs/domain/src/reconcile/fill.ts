@@ -8,6 +8,7 @@ import { mayStillRun, specOf, vacancyOf, type Vacancy } from '../group/vacancy.j
 import { versionOf } from '../job/lookup.js';
 import { groupOf } from '../jobspec/index.js';
 import { Placer, type Wish } from '../placement/placer.js';
+import { oversubscribesIn } from '../scheduler/settings.js';
 import type { Pass } from './pass.js';
 import { holdsCanary, systemCanariesOwed, type Turns } from './roll.js';
 
@@ -124,7 +125,9 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       nodesEvaluated: placer.evaluated.length,
       address: spot.node.address,
       resources: placer.resources,
+      oversubscribed: oversubscribesIn(draft.state, group.job.NodePool),
       ports: spot.ports,
+      preempts: [],
       previousId: previous?.id ?? null,
       waitsFor: wish.awaited.map(({ id }) => id),
       inherits: spot.inherits,

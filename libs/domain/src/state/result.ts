@@ -16,8 +16,10 @@ const answer = z.object({
   evalIds: z.array(id).optional(),
   jobModifyIndex: whole.optional(),
   revertedJobVersion: whole.optional(),
-  /** The id of a new drain operation or rebalance. */
+  /** The id of a new drain operation, rebalance or launched job. */
   createdId: id.optional(),
+  /** What became of each object of an import, in order. */
+  outcomes: z.array(z.object({ status: z.enum(['imported', 'unchanged', 'refused']), note: z.string() })).optional(),
   /** Garbage collection reached its limit for one commit: ask again. */
   more: z.boolean().optional(),
 });

@@ -3,7 +3,10 @@ import { minus, NO_RESOURCES, plus, type Resources } from '../resources/resource
 import type { Lookup } from './table.js';
 
 function heldBy({ resources, inherits, waitsFor }: Allocation): Resources {
-  return inherits && waitsFor.includes(inherits.allocId) ? minus(resources, inherits.resources) : resources;
+  return inherits.reduce(
+    (held, from) => (waitsFor.includes(from.allocId) ? minus(held, from.resources) : held),
+    resources,
+  );
 }
 
 /** What the allocations that have not ended hold on each node. */

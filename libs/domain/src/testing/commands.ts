@@ -29,6 +29,8 @@ export function registerNode(nodeId: string, options: NodeOptions = {}): Command
     drivers: ['raw_exec'],
     resources: { cpuMhz, memoryMiB, diskMiB },
     reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
+    bridge: false,
+    hostVolumes: [],
     dynamicPorts: { min: 20_000, max: 32_000 },
     ...rest,
   };

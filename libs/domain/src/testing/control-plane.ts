@@ -2,7 +2,7 @@ import { proposeDrainSteps } from '../drain/steps.js';
 import type { Cause } from '../evaluation/model.js';
 import { priorityOf } from '../job/lookup.js';
 import { follow } from '../log/follow.js';
-import { decodeRequest, encodeRequest } from '../log/messages.js';
+import { decodeRequest, encodeRequest } from '../log/requests.js';
 import { decodeLogRecord, encodeLogRecord, MAX_COMMIT_BYTES, type LogRecord } from '../log/records.js';
 import { judgeSilence } from '../node/silence.js';
 import { affectedJobs, allJobKeys, ROUTINE } from '../reconcile/affected.js';

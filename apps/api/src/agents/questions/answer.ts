@@ -1,0 +1,13 @@
+import type { Question, Reply } from '#libs/client';
+import type { Asking } from './asking.js';
+import { answerLookup } from './lookups.js';
+import { answerReadDisk } from './transfer.js';
+
+export function answerQuestion(question: Question, asking: Asking): Promise<Reply> {
+  switch (question.method) {
+    case 'lookup':
+      return answerLookup(question, asking);
+    case 'readDisk':
+      return answerReadDisk(question, asking);
+  }
+}
