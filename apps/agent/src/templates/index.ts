@@ -1,0 +1,2 @@
+export type { ChangeScript, TemplateHost } from './host.js';
+export { TaskTemplates } from './task-templates.js';
