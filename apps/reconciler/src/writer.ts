@@ -7,6 +7,8 @@ import {
   decodeLogRecord,
   encodeLogRecord,
   follow,
+  ForeignHealth,
+  forgetOldReceipts,
   forkState,
   FOUNDING,
   judgeSilence,
@@ -15,10 +17,12 @@ import {
   MAX_COMMIT_BYTES,
   park,
   partOf,
+  passOver,
   reconcile,
   refuse,
   refuseUntimely,
   ROUTINE,
+  withReceipt,
   type Cause,
   type Commit,
   type Current,
@@ -53,6 +57,7 @@ export class Writer {
   private readonly state: State;
   private readonly agenda: Agenda;
   private readonly liveness: Liveness;
+  private readonly foreignHealth = new ForeignHealth();
   private readonly requests = new Map<string, Current<Request>>();
   private passesSinceCommand = 0;
   private collectAtMs: number;
@@ -89,7 +94,9 @@ export class Writer {
     this.agenda.ringAlarms(this.inputs().nowMs);
     if (this.outbox.isFull) return;
     this.act('node-silence', (inputs) => judgeSilence(this.state, this.liveness.silentNodes(this.state), inputs));
+    this.act('foreign-health', (inputs) => this.foreignHealth.judge(this.state, inputs));
     if (this.host.steadyMs() < this.collectAtMs) return;
+    this.act('receipt-retention', (inputs) => forgetOldReceipts(this.state, inputs));
     const result = this.act('garbage-collection', (inputs) =>
       collectGarbage(this.state, this.settings.collectAfterMs, inputs),
     );
@@ -115,30 +122,30 @@ export class Writer {
   private answer(request: Current<Request>): void {
     // The sender of a repeat reads the first answer from the log.
     if (this.state.answered.has(request.id)) return;
-    const { id: commandId, actor, expiry, command } = request;
+    const { id: commandId, actor, expiry, command, delivery } = request;
     const inputs = this.inputs();
     const untimely = refuseUntimely(request, inputs.nowMs);
     const commandExpiry = untimely ? inputs.nowMs + MAX_COMMAND_LIFE_MS : expiry;
     const heading = { actor, cause: command.type, commandId, commandExpiry };
     if (untimely) return this.commit(heading, { result: untimely, events: [] }, inputs);
+    const passed = delivery && passOver(this.state, delivery);
+    if (passed) return this.commit(heading, passed, inputs);
+    const conclude = (decision: Decision): void =>
+      this.commit(heading, delivery ? withReceipt(this.state, delivery, decision) : decision, inputs);
     try {
       const decision = decide(
         this.state,
         partOf(request, (whole) => whole.command),
         inputs,
       );
-      this.commit(heading, decision, inputs);
+      conclude(decision);
       // Its first heartbeat may be a second away.
-      if (command.type === 'RegisterNode' && decision.result.ok)
+      if ((command.type === 'RegisterNode' || command.type === 'ReviveForeignNode') && decision.result.ok)
         this.liveness.hearNode(command.nodeId, this.host.steadyMs());
     } catch (thrown) {
       const error = this.fault(command.type, thrown);
       const code = error instanceof CommitTooLarge ? 'too-large' : 'internal';
-      this.commit(
-        heading,
-        { result: refuse(code, `${command.type} changed nothing: ${error.message}`), events: [] },
-        inputs,
-      );
+      conclude({ result: refuse(code, `${command.type} changed nothing: ${error.message}`), events: [] });
     }
   }
 

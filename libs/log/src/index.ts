@@ -2,8 +2,10 @@ export { LogDamaged, LogUnavailable, OutcomeUnknown, RecordsLost, TooManyCommand
 export { MAX_RECORD_BYTES, type Batch, type TopicName, type Topics } from './topics/topics.js';
 
 export { openFileTopics } from './files/file-topics.js';
-export { openKafkaTopics } from './kafka/open.js';
+export { openKafkaMailbox, openKafkaTopics } from './kafka/open.js';
 export type { KafkaOptions } from './kafka/options.js';
+export type { Letter, Mailbox, Parcel, Reply, Survey } from './mailbox/mailbox.js';
+export { pause } from './waiting.js';
 
 export type { Followed } from './region/cursor.js';
 export { openRegionLog, type RegionLog, type RegionLogOptions } from './region/region-log.js';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { deliverySchema } from '../inbox/model.js';
 import { decode, type Current } from '../schema/decode.js';
 import { id, instant } from '../schema/fields.js';
 import { family, record, type ValueOf } from '../schema/versioned.js';
@@ -8,7 +9,15 @@ import { refuse, type Refusal } from '../state/result.js';
 /** The furthest ahead that a command may expire. It bounds how many ids the state keeps. */
 export const MAX_COMMAND_LIFE_MS = 120_000;
 
-const requestKinds = [record('request', 1, { id, expiry: instant, actor: z.string(), command: commands.schema })];
+const requestKinds = [
+  record('request', 1, {
+    id,
+    expiry: instant,
+    actor: z.string(),
+    command: commands.schema,
+    delivery: deliverySchema.optional(),
+  }),
+];
 const requests = family('request', requestKinds);
 
 /** One record of the `commands` topic. A repeat has the same id and expiry. */

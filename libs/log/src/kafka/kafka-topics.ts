@@ -1,4 +1,3 @@
-import type { Admin } from 'kafkajs';
 import { LogUnavailable } from '../errors.js';
 import { AppendQueue } from '../topics/append-queue.js';
 import { BATCH_BYTES, TOPIC_NAMES, type Batch, type TopicName, type Topics } from '../topics/topics.js';
@@ -7,7 +6,7 @@ import { Follower } from './follower.js';
 import { Link } from './link.js';
 import { checkOptions, type KafkaOptions } from './options.js';
 import { Partition } from './partition.js';
-import { provision } from './provision.js';
+import { administer, provision } from './provision.js';
 import { topicName } from './settings.js';
 
 /** Long enough for a broker that was started at the same time to come up. */
@@ -16,8 +15,6 @@ const RETRY_MS = 250;
 const COMPLAIN_EVERY_MS = 10_000;
 /** No record's framing takes more. */
 const RECORD_OVERHEAD_BYTES = 32;
-/** Making a topic, or deleting from one, waits for other brokers. */
-const ADMIN_HOLD_MS = 5_000;
 
 export async function connectTopics(options: KafkaOptions): Promise<Topics> {
   checkOptions(options);
@@ -61,7 +58,7 @@ class KafkaTopics implements Topics {
   constructor(private readonly options: KafkaOptions) {}
 
   async prepare(): Promise<void> {
-    const refusals = await this.administer((admin) => provision(admin, this.options.region));
+    const refusals = await administer(this.options.brokers, (admin) => provision(admin, this.options.region));
     if (refusals.length > 0) throw new Error(refusals.join(' '));
     await Promise.all(TOPIC_NAMES.map((name) => this.endOffset(name)));
   }
@@ -92,7 +89,7 @@ class KafkaTopics implements Topics {
     if (offset <= (await this.firstOffset(name))) return;
     const topic = topicName(this.options.region, name);
     const partitions = [{ partition: 0, offset: String(offset) }];
-    await this.administer(async (admin) => {
+    await administer(this.options.brokers, async (admin) => {
       // kafkajs looks for the leader only in what it has already fetched.
       await admin.fetchTopicMetadata({ topics: [topic] });
       await admin.deleteTopicRecords({ topic, partitions });
@@ -116,7 +113,8 @@ class KafkaTopics implements Topics {
     if (!channel) {
       const writes = this.link(name);
       const queue = new AppendQueue(async (values) => {
-        for (const send of sends(values)) await writes.use((partition) => partition.produce(send));
+        for (const send of sends(values))
+          await writes.use((partition) => partition.produce(send.map((value) => ({ value }))));
       });
       this.channels.set(name, (channel = { lookUps: this.link(name), writes, queue }));
     }
@@ -126,11 +124,6 @@ class KafkaTopics implements Topics {
   private link(name: TopicName): Link<Partition> {
     const { brokers, region } = this.options;
     return new Link(brokers, (kafka) => new Partition(kafka, topicName(region, name)));
-  }
-
-  private administer<Result>(work: (admin: Admin) => Promise<Result>): Promise<Result> {
-    const link = new Link(this.options.brokers, (kafka) => kafka.admin({ retry: { retries: 0 } }));
-    return link.use(work, ADMIN_HOLD_MS).finally(() => link.close());
   }
 
   private requireOpen(): void {

@@ -1,3 +1,4 @@
+import type { Mailbox } from '../mailbox/mailbox.js';
 import type { Topics } from '../topics/topics.js';
 import type { KafkaOptions } from './options.js';
 
@@ -6,4 +7,10 @@ export async function openKafkaTopics(options: KafkaOptions): Promise<Topics> {
   // The embedded stack does not pay for loading kafkajs.
   const { connectTopics } = await import('./kafka-topics.js');
   return connectTopics(options);
+}
+
+/** Makes the region's inbox and receipts topics if they are missing. Call it once Kafka has been reached. */
+export async function openKafkaMailbox(options: KafkaOptions): Promise<Mailbox> {
+  const { connectMailbox } = await import('../mailbox/kafka-mailbox.js');
+  return connectMailbox(options);
 }

@@ -1,4 +1,4 @@
-import type { Broker, Cluster, Kafka } from 'kafkajs';
+import type { Broker, Cluster, Kafka, Message } from 'kafkajs';
 import { RecordsLost } from '../errors.js';
 import { BATCH_BYTES } from '../topics/topics.js';
 import { createCluster } from './kafkajs-internals.js';
@@ -17,13 +17,14 @@ interface FetchResponse {
   }[];
 }
 
-/** Requests to the leader of a topic's only partition. */
+/** Requests to the leader of one partition. Drover's own topics have no other. */
 export class Partition implements Client {
   private readonly cluster: Cluster;
 
   constructor(
     kafka: Kafka,
     readonly topic: string,
+    readonly index = 0,
   ) {
     this.cluster = createCluster(kafka);
   }
@@ -34,15 +35,15 @@ export class Partition implements Client {
   }
 
   async offset(edge: 'first' | 'end'): Promise<number> {
-    const query = { topic: this.topic, fromBeginning: edge === 'first', partitions: [{ partition: 0 }] };
+    const query = { topic: this.topic, fromBeginning: edge === 'first', partitions: [{ partition: this.index }] };
     const [found] = await this.cluster.fetchTopicsOffset([query]);
     const offset = Number(found?.partitions[0]?.offset);
     if (!(offset >= 0)) throw new Error(`${this.topic} has no leader`);
     return offset;
   }
 
-  async produce(values: readonly string[]): Promise<void> {
-    const partitions = [{ partition: 0, messages: values.map((value) => ({ value })) }];
+  async produce(messages: Message[]): Promise<void> {
+    const partitions = [{ partition: this.index, messages }];
     const leader = await this.leader();
     await leader.produce({
       topicData: [{ topic: this.topic, partitions }],
@@ -55,7 +56,12 @@ export class Partition implements Client {
   async fetch(from: number): Promise<string[]> {
     const leader = await this.leader();
     const { responses }: FetchResponse = await leader.fetch({
-      topics: [{ topic: this.topic, partitions: [{ partition: 0, fetchOffset: String(from), maxBytes: BATCH_BYTES }] }],
+      topics: [
+        {
+          topic: this.topic,
+          partitions: [{ partition: this.index, fetchOffset: String(from), maxBytes: BATCH_BYTES }],
+        },
+      ],
       isolationLevel: READ_UNCOMMITTED,
       maxWaitTime: FETCH_HOLD_MS,
       minBytes: 1,
@@ -68,8 +74,8 @@ export class Partition implements Client {
     });
   }
 
-  private leader(): Promise<Broker> {
-    const [nodeId = 'none'] = Object.keys(this.cluster.findLeaderForPartitions(this.topic, [0]));
+  leader(): Promise<Broker> {
+    const [nodeId = 'none'] = Object.keys(this.cluster.findLeaderForPartitions(this.topic, [this.index]));
     return this.cluster.findBroker({ nodeId });
   }
 }

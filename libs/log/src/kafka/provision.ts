@@ -1,17 +1,37 @@
 import kafkajs, { type Admin } from 'kafkajs';
+import type { MailboxTopic } from '../mailbox/mailbox.js';
 import { TOPIC_NAMES, type TopicName } from '../topics/topics.js';
+import { Link } from './link.js';
 import { newTopic, objections, topicName, type FoundTopic } from './settings.js';
+
+/** Making a topic, or deleting from one, waits for other brokers. */
+const ADMIN_HOLD_MS = 5_000;
+
+export function administer<Result>(
+  brokers: readonly string[],
+  work: (admin: Admin) => Promise<Result>,
+): Promise<Result> {
+  const link = new Link(brokers, (kafka) => kafka.admin({ retry: { retries: 0 } }));
+  return link.use(work, ADMIN_HOLD_MS).finally(() => link.close());
+}
+
+export async function createMissing(
+  admin: Admin,
+  region: string,
+  names: readonly (TopicName | MailboxTopic)[],
+): Promise<void> {
+  const existing = new Set(await admin.listTopics());
+  const missing = names.filter((name) => !existing.has(topicName(region, name)));
+  if (missing.length === 0) return;
+  const { brokers } = await admin.describeCluster();
+  // Losing the race to another service is no error to kafkajs.
+  const topics = missing.map((name) => newTopic(region, name, brokers.length));
+  await admin.createTopics({ topics, waitForLeaders: false });
+}
 
 /** Makes the topics that are missing, and says what is wrong with any of them. */
 export async function provision(admin: Admin, region: string): Promise<string[]> {
-  const existing = new Set(await admin.listTopics());
-  const missing = TOPIC_NAMES.filter((name) => !existing.has(topicName(region, name)));
-  if (missing.length > 0) {
-    const { brokers } = await admin.describeCluster();
-    // Losing the race to another service is no error to kafkajs.
-    const topics = missing.map((name) => newTopic(region, name, brokers.length));
-    await admin.createTopics({ topics, waitForLeaders: false });
-  }
+  await createMissing(admin, region, TOPIC_NAMES);
   const refusals: string[] = [];
   for (const name of TOPIC_NAMES) {
     const found = objections(name, await describe(admin, region, name));

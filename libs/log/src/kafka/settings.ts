@@ -1,4 +1,6 @@
 import type { ITopicConfig } from 'kafkajs';
+import { RECEIPT_RETENTION_MS } from '#libs/domain';
+import type { MailboxTopic } from '../mailbox/mailbox.js';
 import { MAX_RECORD_BYTES, type TopicName } from '../topics/topics.js';
 
 /** The largest record, and room for Kafka's framing. */
@@ -8,16 +10,21 @@ const MAX_REPLICAS = 3;
 const PASSING_RETENTION_MS = 10 * 60_000;
 /** Kafka frees space a segment at a time. */
 const SHORT_SEGMENT_BYTES = 64 * 1024 * 1024;
+const DAY_MS = 24 * 3_600_000;
 
 type Settings = Readonly<Record<string, string | number>>;
 
-export function topicName(region: string, name: TopicName): string {
+export function topicName(region: string, name: TopicName | MailboxTopic): string {
   return `drover.${region}.${name}`;
 }
 
-function ownSettings(name: TopicName, replicas: number): Settings {
+function ownSettings(name: TopicName | MailboxTopic, replicas: number): Settings {
   const forEver = { 'retention.ms': -1, 'retention.bytes': -1 };
-  if (name === 'events') return replicas === 1 ? { ...forEver, 'flush.messages': 1 } : forEver;
+  const durable: Settings = replicas === 1 ? { 'flush.messages': 1 } : {};
+  if (name === 'events') return { ...forEver, ...durable };
+  if (name === 'inbox' || name === 'receipts') {
+    return { 'retention.ms': RECEIPT_RETENTION_MS, 'retention.bytes': -1, 'segment.ms': DAY_MS, ...durable };
+  }
   if (name === 'snapshots') return { ...forEver, 'segment.bytes': SHORT_SEGMENT_BYTES };
   return {
     'retention.ms': PASSING_RETENTION_MS,
@@ -26,7 +33,7 @@ function ownSettings(name: TopicName, replicas: number): Settings {
   };
 }
 
-export function newTopic(region: string, name: TopicName, brokerCount: number): ITopicConfig {
+export function newTopic(region: string, name: TopicName | MailboxTopic, brokerCount: number): ITopicConfig {
   const replicas = Math.min(brokerCount, MAX_REPLICAS);
   const settings: Settings = {
     'cleanup.policy': 'delete',

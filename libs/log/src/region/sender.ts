@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import {
+  clipError,
   DecodeError,
   decodeRequest,
   encodeRequest,
   refuse,
   type Applied,
   type Command,
+  type Delivery,
   type LogRecord,
   type Refusal,
   type Result,
@@ -57,15 +59,19 @@ export class Sender {
     });
   }
 
-  async send(command: Command, actor: string): Promise<Outcome> {
+  async send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome> {
     this.replica.stopped.throwIfAborted();
     const { index, timeMs } = this.replica.cursor.state.position;
     const id = randomUUID();
     // Expiry is judged in commit time, which is ahead of this clock if a writer's ever was.
     const expiry = Math.max(Date.now(), timeMs) + COMMAND_LIFE_MS;
-    const text = encodeRequest({ type: 'request', id, expiry, actor, command });
+    const text = encodeRequest({ type: 'request', id, expiry, actor, command, delivery });
     const bytes = Buffer.byteLength(text);
     const refusal = screen(text, bytes);
+    // A message gets its receipt whatever is wrong with it.
+    if (refusal && delivery && command.type !== 'AnswerMessage') {
+      return this.send({ type: 'AnswerMessage', error: clipError(refusal.message) }, actor, delivery);
+    }
     if (refusal) return { index, result: refusal };
     if (this.unanswered.size >= MAX_UNANSWERED.commands || this.unansweredBytes + bytes > MAX_UNANSWERED.bytes) {
       throw new TooManyCommands(`${this.unanswered.size} writes are awaiting their answers. Try again shortly.`);

@@ -1,0 +1,16 @@
+import type { Node } from '../node/model.js';
+import { refuse, type Refusal } from '../state/result.js';
+
+/** Stands where an agent's node has the hash of its secret. No secret hashes to it, so neither can take the other's id. */
+export const FOREIGN_SECRET_HASH = 'foreign';
+
+/** It registered through the inbox, and has no agent: no store, no connection and no logs. */
+export function isForeign(node: Pick<Node, 'secretHash'>): boolean {
+  return node.secretHash === FOREIGN_SECRET_HASH;
+}
+
+export function asForeign(node: Node | undefined): { ok: true; node: Node } | Refusal {
+  if (!node) return refuse('not-found', 'node not found: send drover.node.register first');
+  if (isForeign(node)) return { ok: true, node };
+  return refuse('forbidden', `node "${node.name}" did not register through the inbox, so no message may speak for it`);
+}
