@@ -5,7 +5,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY apps apps
 COPY libs libs
-RUN npm run build
+RUN npx tsc -p tsconfig.json
 
 FROM node:24-bookworm-slim
 WORKDIR /opt/drover

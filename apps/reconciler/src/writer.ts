@@ -10,8 +10,10 @@ import {
   ForeignHealth,
   forgetOldReceipts,
   forkState,
+  formatLevelOf,
   FOUNDING,
   judgeSilence,
+  LevelTooLow,
   Liveness,
   MAX_COMMAND_LIFE_MS,
   MAX_COMMIT_BYTES,
@@ -24,10 +26,12 @@ import {
   ROUTINE,
   withReceipt,
   type Cause,
+  type Command,
   type Commit,
   type Current,
   type Decision,
   type Inputs,
+  type Refusal,
   type Request,
   type State,
 } from '#libs/domain';
@@ -43,6 +47,18 @@ const MAX_COLLECT_INTERVAL_MS = 60_000;
 const ACTOR = 'reconciler';
 
 class CommitTooLarge extends Error {}
+
+function codeOf(fault: Error): Refusal['code'] {
+  if (fault instanceof CommitTooLarge) return 'too-large';
+  return fault instanceof LevelTooLow ? 'conflict' : 'internal';
+}
+
+function registeredBy(command: Command): string | null {
+  const { type } = command;
+  return type === 'RegisterNode' || type === 'RegisterForeignNode' || type === 'ReviveForeignNode'
+    ? command.nodeId
+    : null;
+}
 
 type Heading = Pick<Commit, 'actor' | 'cause' | 'commandId' | 'commandExpiry'>;
 
@@ -140,12 +156,11 @@ export class Writer {
       );
       conclude(decision);
       // Its first heartbeat may be a second away.
-      if ((command.type === 'RegisterNode' || command.type === 'ReviveForeignNode') && decision.result.ok)
-        this.liveness.hearNode(command.nodeId, this.host.steadyMs());
+      const nodeId = registeredBy(command);
+      if (nodeId !== null && decision.result.ok) this.liveness.hearNode(nodeId, this.host.steadyMs());
     } catch (thrown) {
       const error = this.fault(command.type, thrown);
-      const code = error instanceof CommitTooLarge ? 'too-large' : 'internal';
-      conclude({ result: refuse(code, `${command.type} changed nothing: ${error.message}`), events: [] });
+      conclude({ result: refuse(codeOf(error), `${command.type} changed nothing: ${error.message}`), events: [] });
     }
   }
 
@@ -177,15 +192,18 @@ export class Writer {
   /** Takes the commit in as its readers will, so that nothing reaches the log that could stop them. */
   private commit(heading: Heading, { result, events }: Decision, { nowMs }: Inputs): void {
     const index = this.state.position.index + 1;
-    const text = encodeLogRecord({
-      type: 'commit',
-      epoch: this.epoch,
-      index,
-      time: nowMs,
-      ...heading,
-      result,
-      events: [...events],
-    });
+    const text = encodeLogRecord(
+      {
+        type: 'commit',
+        epoch: this.epoch,
+        index,
+        time: nowMs,
+        ...heading,
+        result,
+        events: [...events],
+      },
+      formatLevelOf(this.state),
+    );
     const bytes = Buffer.byteLength(text);
     if (bytes > MAX_COMMIT_BYTES)
       throw new CommitTooLarge(`its commit takes ${bytes} bytes; the limit is ${MAX_COMMIT_BYTES}`);

@@ -26,10 +26,15 @@ export class Writes {
     return { ...accepted(result), index };
   }
 
-  /** Runs `work` on the replica, once that holds every write that any API has answered. */
-  async inspect<Value>(call: Call, work: (state: State, inputs: Inputs) => Value): Promise<Value> {
+  /** The replica, once it holds every write that any API has answered. */
+  async latestState(): Promise<State> {
     await this.log.caughtUp();
-    const { index, timeMs } = this.state.position;
+    return this.state;
+  }
+
+  /** Runs `work` on the latest state. */
+  async inspect<Value>(call: Call, work: (state: State, inputs: Inputs) => Value): Promise<Value> {
+    const { index, timeMs } = (await this.latestState()).position;
     call.header('X-Nomad-Index', Math.max(index, 1));
     return work(this.state, { nowMs: Math.max(Date.now(), timeMs), newId: randomUUID });
   }

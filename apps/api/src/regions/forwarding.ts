@@ -19,9 +19,14 @@ const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
 const named = z.string().optional().catch(undefined);
 const jobWrite = lenient({ Region: named, Job: lenient({ Region: named }).optional().catch(undefined) });
 
-function regionAskedFor(call: Call, body: unknown): string | undefined {
-  const inBody = JOB_ROUTE.test(call.path) ? jobWrite.safeParse(body).data : undefined;
-  return inBody?.Region || call.query.text('region') || inBody?.Job?.Region;
+function otherRegion(peers: Peers, region: string | undefined): string | null {
+  return !region || region === peers.local || (region === ANY_REGION && !peers.has(region)) ? null : region;
+}
+
+/** The region that a write about a job is meant for, or null for this one. */
+export function regionOfJobWrite(peers: Peers, body: unknown, inQuery?: string): string | null {
+  const inBody = jobWrite.safeParse(body).data;
+  return otherRegion(peers, inBody?.Region || inQuery || inBody?.Job?.Region);
 }
 
 /** Null for this region. What a peer has sent is never passed on, so it cannot go round in circles. */
@@ -31,8 +36,8 @@ function destinationOf(peers: Peers, call: Call, request: FastifyRequest): strin
   if (meant !== undefined) {
     throw new HttpError(502, `The address given for region ${quote(String(meant))} leads to region "${peers.local}"`);
   }
-  const region = regionAskedFor(call, request.body);
-  return !region || region === peers.local || (region === ANY_REGION && !peers.has(region)) ? null : region;
+  const inQuery = call.query.text('region');
+  return JOB_ROUTE.test(call.path) ? regionOfJobWrite(peers, request.body, inQuery) : otherRegion(peers, inQuery);
 }
 
 /** Answers a request that is meant for another region with that region's answer, as it comes. Leaves any other alone. */

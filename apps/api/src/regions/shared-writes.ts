@@ -4,10 +4,10 @@ import type { Writes } from '../access/index.js';
 import { found, HttpError, quote, type Call } from '../http/index.js';
 import type { Follower } from './follower.js';
 import { FORWARD_PATIENCE_MS } from './forwarding.js';
-import { reasonOf, type Peers } from './peers.js';
+import { reasonOf, type PeerAnswer, type PeerRequest, type Peers } from './peers.js';
 
 /** With `X-Nomad-Index`, a write's place in the authority's feed. */
-const LOG_ID_HEADER = 'x-drover-log-id';
+export const LOG_ID_HEADER = 'x-drover-log-id';
 const REPLICATION_TIMEOUT_MS = 15_000;
 const USAGE_PATIENCE_MS = 10_000;
 
@@ -31,25 +31,59 @@ export class SharedWrites {
     private readonly follower: Follower | null,
   ) {}
 
+  /** Null if it is this region. */
+  get authority(): string | null {
+    return this.follower ? this.peers.authority : null;
+  }
+
   apply(call: Call, command: CommandOf<'ApplyPool' | 'ApplyNamespace'>): Promise<void> {
-    return this.follower ? this.forward(call, this.follower) : this.commit(call, command);
+    return this.follower ? this.relay(call, call.asSent) : this.commit(call, command);
   }
 
   async remove(call: Call, shared: Shared): Promise<void> {
+    const command = await this.deletionOf(shared);
+    return this.follower ? this.relay(call, call.asSent) : this.commit(call, command);
+  }
+
+  /** Throws if the thing is in use where this region's writer cannot see it. */
+  async deletionOf(shared: Shared): Promise<CommandOf<'DeletePool' | 'DeleteNamespace'>> {
     // The writer refuses a built-in one, and with no peers it knows all that there is to know.
-    if (this.peers.names.length > 0 && !isBuiltIn(shared)) await this.assertDeletable(call, shared);
-    if (this.follower) return this.forward(call, this.follower);
-    return this.commit(call, { type: shared.kind === 'pool' ? 'DeletePool' : 'DeleteNamespace', name: shared.name });
+    if (this.peers.names.length > 0 && !isBuiltIn(shared)) await this.assertDeletable(shared);
+    return { type: shared.kind === 'pool' ? 'DeletePool' : 'DeleteNamespace', name: shared.name };
+  }
+
+  /** In a follower: makes a write at the authority, and resolves once it has come back, so that a read here sees it. */
+  async relay(call: Call, request: Omit<PeerRequest, 'patienceMs' | 'signal'>): Promise<void> {
+    const { authority, local } = this.peers;
+    const signal = call.abandoned();
+    const answer = await this.peers.ask(authority, { ...request, patienceMs: FORWARD_PATIENCE_MS, signal });
+    if (answer.status >= 400) throw new HttpError(answer.status, answer.text);
+    if (!(await this.comesBack(answer, signal))) {
+      const late = `has not reached region "${local}" within ${REPLICATION_TIMEOUT_MS / 1000} s`;
+      throw new HttpError(504, `The write took effect in region "${authority}", but ${late}; see /v1/replication`);
+    }
+    call.header('X-Nomad-Index', this.writes.state.position.index);
+  }
+
+  /** Waits until the write that the authority answered so has reached this region. False if that takes too long. */
+  async comesBack({ status, headers }: PeerAnswer, signal: AbortSignal): Promise<boolean> {
+    const [logId, index] = [headers[LOG_ID_HEADER], Number(headers['x-nomad-index'])];
+    if (status !== 200 || typeof logId !== 'string' || !Number.isSafeInteger(index)) {
+      throw new HttpError(
+        502,
+        `The answer (${status}) from the address of region "${this.peers.authority}" is not Drover's`,
+      );
+    }
+    return this.follower?.reaches({ logId, index }, REPLICATION_TIMEOUT_MS, signal) ?? true;
   }
 
   /** A follower checks its own use, since the authority asks only the regions that it lists as peers. */
-  private async assertDeletable(call: Call, shared: Shared): Promise<void> {
+  private async assertDeletable(shared: Shared): Promise<void> {
     const { kind, name } = shared;
-    await this.writes.inspect(call, (state) => {
-      if (!this.follower) found((kind === 'pool' ? state.pools : state.namespaces).get(name), NOUNS[kind]);
-      const usage = usageOf(state, shared);
-      if (usage) throw inUse(shared, usage, this.peers.local);
-    });
+    const state = await this.writes.latestState();
+    if (!this.follower) found((kind === 'pool' ? state.pools : state.namespaces).get(name), NOUNS[kind]);
+    const usage = usageOf(state, shared);
+    if (usage) throw inUse(shared, usage, this.peers.local);
     if (!this.follower) await this.assertUnusedElsewhere(shared);
   }
 
@@ -59,26 +93,6 @@ export class SharedWrites {
   ): Promise<void> {
     await this.writes.send(call, command);
     call.header(LOG_ID_HEADER, this.writes.state.position.logId ?? '');
-  }
-
-  /** Answers once the write has come back, so that a read here sees it. */
-  private async forward(call: Call, follower: Follower): Promise<void> {
-    const { authority, local } = this.peers;
-    const signal = call.abandoned();
-    const answer = await this.peers.ask(authority, { ...call.asSent, patienceMs: FORWARD_PATIENCE_MS, signal });
-    if (answer.status >= 400) throw new HttpError(answer.status, answer.text);
-    const [logId, index] = [answer.headers[LOG_ID_HEADER], Number(answer.headers['x-nomad-index'])];
-    if (answer.status !== 200 || typeof logId !== 'string' || !Number.isSafeInteger(index)) {
-      throw new HttpError(
-        502,
-        `The answer (${answer.status}) from the address of region "${authority}" is not Drover's`,
-      );
-    }
-    if (!(await follower.reaches({ logId, index }, REPLICATION_TIMEOUT_MS, signal))) {
-      const late = `has not reached region "${local}" within ${REPLICATION_TIMEOUT_MS / 1000} s`;
-      throw new HttpError(504, `The write took effect in region "${authority}", but ${late}; see /v1/replication`);
-    }
-    call.header('X-Nomad-Index', this.writes.state.position.index);
   }
 
   private async assertUnusedElsewhere(shared: Shared): Promise<void> {

@@ -3,8 +3,15 @@ import type { Evolvers } from '../state/evolve.js';
 import type { InboxEvent } from './model.js';
 
 export const inboxEvolvers: Evolvers<InboxEvent> = {
-  MessageReceived(state, { key, error, spot }, { index, timeMs }): void {
-    state.receipts.put({ key, index, timeMs, ...(error !== undefined && { error }), ...(spot && { spot }) });
+  MessageReceived(state, { key, error, warnings, spot }, { index, timeMs }): void {
+    state.receipts.put({
+      key,
+      index,
+      timeMs,
+      ...(error !== undefined && { error }),
+      ...(warnings && { warnings }),
+      ...(spot && { spot }),
+    });
   },
 
   InboxAdvanced(state, { place: { topicId, mark, partition, offset, answeredBefore } }): void {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_REPORT_TEXT, taskStateSchema } from '../allocation/report.js';
+import { nodeProfileSchema } from '../node/model.js';
 import { id, instant, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 
@@ -15,6 +16,7 @@ export const receiptSchema = z.object({
   timeMs: instant,
   /** Absent if it was accepted. */
   error: z.string().optional(),
+  warnings: z.string().optional(),
   /** Of a refused message that came through the topic. */
   spot: spot.optional(),
 });
@@ -38,7 +40,7 @@ export type InboxPosition = z.infer<typeof inboxPositionSchema>;
 const place = spot.extend({ ...progress, answeredBefore: whole });
 export type Place = z.infer<typeof place>;
 
-const message = { key: id, source: id, messageId: id };
+const message = { key: id, source: id, messageId: id, warnings: z.string().optional() };
 
 /** Goes with a command that a message asked for. */
 export const deliverySchema = z.object({
@@ -64,6 +66,7 @@ export type ForeignReport = z.infer<typeof foreignReport>;
 export const inboxCommands = [
   // For a message whose fate was settled before the writer: it was malformed, or another region acted on it.
   record('AnswerMessage', 1, { error: z.string().nullable() }),
+  record('RegisterForeignNode', 1, { nodeId: id, profile: nodeProfileSchema, eligible: z.boolean() }),
   record('ReviveForeignNode', 1, { nodeId: id }),
   record('ReportForeignAllocations', 1, { reports: z.array(foreignReport) }),
 ];

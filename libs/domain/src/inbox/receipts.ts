@@ -12,15 +12,15 @@ export const RECEIPT_RETENTION_MS = 7 * 24 * HOUR_MS;
 export const KEPT_RECEIPTS = 100_000;
 /** Forgetting looks at every receipt, so it waits until there are this many too many, or some are this overdue. */
 const FORGET_SLACK = { receipts: 10_000, ms: HOUR_MS };
-/** An error stays in every replica's memory. */
-const MAX_ERROR_LENGTH = 1024;
+/** A receipt's error or warnings stay in every replica's memory. */
+const MAX_REMARK_LENGTH = 1024;
 
 export function inboxPositionOf(state: State): InboxPosition | undefined {
   return state.inboxPosition.get(ONLY);
 }
 
-export function clipError(error: string): string {
-  return error.length > MAX_ERROR_LENGTH ? `${error.slice(0, MAX_ERROR_LENGTH - 3)}...` : error;
+export function clipRemark(text: string): string {
+  return text.length > MAX_REMARK_LENGTH ? `${text.slice(0, MAX_REMARK_LENGTH - 3)}...` : text;
 }
 
 function advance({ turn }: Delivery): DomainEvent[] {
@@ -37,10 +37,10 @@ export function passOver(state: State, delivery: Delivery): Decision | null {
 
 /** Puts the receipt and the consumed offset in the commit of the effect, or of the refusal. */
 export function withReceipt(state: State, delivery: Delivery, { result, events }: Decision): Decision {
-  const { key, source, messageId, turn } = delivery;
+  const { key, source, messageId, warnings, turn } = delivery;
   const spot = turn ? { partition: turn.place.partition, offset: turn.place.offset } : undefined;
-  const refusal = result.ok ? {} : { error: clipError(result.message), spot };
-  const received: DomainEvent = { type: 'MessageReceived', key, source, messageId, ...refusal };
+  const remarks = result.ok ? { warnings } : { error: clipRemark(result.message), spot };
+  const received: DomainEvent = { type: 'MessageReceived', key, source, messageId, ...remarks };
   return { result, events: [...events, ...makeRoom(state), received, ...advance(delivery)] };
 }
 

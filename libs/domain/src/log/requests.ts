@@ -23,8 +23,8 @@ const requests = family('request', requestKinds);
 /** One record of the `commands` topic. A repeat has the same id and expiry. */
 export type Request = ValueOf<typeof requestKinds>;
 
-export function encodeRequest(request: Request): string {
-  return JSON.stringify({ ...requests.stamp(request), command: commands.stamp(request.command) });
+export function encodeRequest(request: Request, level?: number): string {
+  return JSON.stringify({ ...requests.stamp(request, level), command: commands.stamp(request.command, level) });
 }
 
 export function decodeRequest(text: string): Current<Request> {

@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import {
-  clipError,
+  clipRemark,
   DecodeError,
   decodeRequest,
   encodeRequest,
+  formatLevelOf,
+  LevelTooLow,
   refuse,
   type Applied,
   type Command,
   type Delivery,
   type LogRecord,
   type Refusal,
+  type Request,
   type Result,
 } from '#libs/domain';
 import { asError, OutcomeUnknown, TooManyCommands } from '../errors.js';
@@ -61,18 +64,18 @@ export class Sender {
 
   async send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome> {
     this.replica.stopped.throwIfAborted();
-    const { index, timeMs } = this.replica.cursor.state.position;
+    const { state } = this.replica.cursor;
+    const { index, timeMs } = state.position;
     const id = randomUUID();
     // Expiry is judged in commit time, which is ahead of this clock if a writer's ever was.
     const expiry = Math.max(Date.now(), timeMs) + COMMAND_LIFE_MS;
-    const text = encodeRequest({ type: 'request', id, expiry, actor, command, delivery });
-    const bytes = Buffer.byteLength(text);
-    const refusal = screen(text, bytes);
-    // A message gets its receipt whatever is wrong with it.
-    if (refusal && delivery && command.type !== 'AnswerMessage') {
-      return this.send({ type: 'AnswerMessage', error: clipError(refusal.message) }, actor, delivery);
+    const encoded = encode({ type: 'request', id, expiry, actor, command, delivery }, formatLevelOf(state));
+    if (!encoded.ok) {
+      if (!delivery || command.type === 'AnswerMessage') return { index, result: encoded };
+      // A message gets its receipt whatever is wrong with it.
+      return this.send({ type: 'AnswerMessage', error: clipRemark(encoded.message) }, actor, delivery);
     }
-    if (refusal) return { index, result: refusal };
+    const { text, bytes } = encoded;
     if (this.unanswered.size >= MAX_UNANSWERED.commands || this.unansweredBytes + bytes > MAX_UNANSWERED.bytes) {
       throw new TooManyCommands(`${this.unanswered.size} writes are awaiting their answers. Try again shortly.`);
     }
@@ -134,16 +137,19 @@ export class Sender {
   }
 }
 
-/** The writer could never answer these, so their sender would wait in vain. */
-function screen(text: string, bytes: number): Refusal | null {
-  if (bytes > MAX_RECORD_BYTES) {
-    return refuse('too-large', `The request takes ${bytes} bytes, and the most is ${MAX_RECORD_BYTES}.`);
-  }
+/** Refuses what the writer could never answer, since its sender would wait in vain. */
+function encode(request: Request, level: number): { ok: true; text: string; bytes: number } | Refusal {
   try {
+    const text = encodeRequest(request, level);
+    const bytes = Buffer.byteLength(text);
+    if (bytes > MAX_RECORD_BYTES) {
+      return refuse('too-large', `The request takes ${bytes} bytes, and the most is ${MAX_RECORD_BYTES}.`);
+    }
     decodeRequest(text);
-    return null;
+    return { ok: true, text, bytes };
   } catch (error) {
     if (error instanceof DecodeError) return refuse('invalid', error.message);
+    if (error instanceof LevelTooLow) return refuse('conflict', error.message);
     throw error;
   }
 }
