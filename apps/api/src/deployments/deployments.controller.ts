@@ -5,10 +5,9 @@ import { listAllocations } from '../allocations/queries.js';
 import { badRequest, Call, found, Incoming } from '../http/index.js';
 import { checkSame, flag, names, text } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
+import { failCommand, promoteCommand } from './requests.js';
 import { deploymentShape } from './shape.js';
 
-const failBody = lenient({ DeploymentID: text });
-const promoteBody = lenient({ DeploymentID: text, All: flag, Groups: names });
 const pauseBody = lenient({ DeploymentID: text, Pause: flag });
 const healthBody = lenient({ DeploymentID: text, HealthyAllocationIDs: names, UnhealthyAllocationIDs: names });
 
@@ -47,20 +46,19 @@ export class DeploymentsController {
 
   @Put('deployment/promote/:id')
   promote(@Incoming() call: Call, @Param('id') deploymentId: string): Promise<Wire> {
-    const body = call.body(promoteBody);
-    if (!body.All && body.Groups.length === 0) throw badRequest('Set All, or name the Groups to promote');
-    return this.update(call, body, { type: 'PromoteDeployment', deploymentId, groups: body.All ? null : body.Groups });
+    return this.update(call, promoteCommand(call, deploymentId));
   }
 
   @Put('deployment/fail/:id')
   fail(@Incoming() call: Call, @Param('id') deploymentId: string): Promise<Wire> {
-    return this.update(call, call.optionalBody(failBody), { type: 'FailDeployment', deploymentId });
+    return this.update(call, failCommand(call, deploymentId));
   }
 
   @Put('deployment/pause/:id')
   pause(@Incoming() call: Call, @Param('id') deploymentId: string): Promise<Wire> {
     const body = call.body(pauseBody);
-    return this.update(call, body, { type: 'PauseDeployment', deploymentId, paused: body.Pause });
+    checkSame('DeploymentID', body.DeploymentID, deploymentId);
+    return this.update(call, { type: 'PauseDeployment', deploymentId, paused: body.Pause });
   }
 
   @Put('deployment/allocation-health/:id')
@@ -70,15 +68,11 @@ export class DeploymentsController {
     if (healthyIds.length + unhealthyIds.length === 0) {
       throw badRequest('Name at least one allocation in HealthyAllocationIDs or UnhealthyAllocationIDs');
     }
-    return this.update(call, body, { type: 'JudgeAllocations', deploymentId, healthyIds, unhealthyIds });
+    checkSame('DeploymentID', body.DeploymentID, deploymentId);
+    return this.update(call, { type: 'JudgeAllocations', deploymentId, healthyIds, unhealthyIds });
   }
 
-  private async update(
-    call: Call,
-    body: { DeploymentID: string },
-    command: Command & { deploymentId: string },
-  ): Promise<Wire> {
-    checkSame('DeploymentID', body.DeploymentID, command.deploymentId);
+  private async update(call: Call, command: Command): Promise<Wire> {
     const { evalId, revertedJobVersion, index } = await this.writes.send(call, command);
     return {
       EvalID: evalId ?? '',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { inPool, lenient, nsToMs, type CommandOf, type DrainSpec, type Node, type State } from '#libs/domain';
 import { compileFilter } from '../access/index.js';
-import { badRequest, found, quote, type Call } from '../http/index.js';
+import { badRequest, found, quote, type Asked } from '../http/index.js';
 import { nodeShape } from '../nodes/shape.js';
 import { checkSame, flag, labels, names, text, whole } from '../wire/fields.js';
 
@@ -22,7 +22,9 @@ const DrainSpecField = lenient({
   }))
   .optional();
 
-const nodeDrainBody = lenient({ NodeID: text, DrainSpec: DrainSpecField, MarkEligible: flag, Meta: labels });
+export const eligibilityBody = lenient({ NodeID: text, Eligibility: z.enum(['eligible', 'ineligible']) });
+
+export const nodeDrainBody = lenient({ NodeID: text, DrainSpec: DrainSpecField, MarkEligible: flag, Meta: labels });
 
 const operationBody = lenient({
   NodePool: text,
@@ -35,23 +37,29 @@ const operationBody = lenient({
 export type OperationRequest = z.output<typeof operationBody>;
 
 /** A body without a `DrainSpec` cancels. Old clients send `?enable` and no body, and knew no pacing. */
-export function nodeDrainCommand(call: Call, nodeId: string): CommandOf<'SetDrain' | 'CancelDrain'> {
-  const enable = call.query.text('enable') === undefined ? null : call.query.flag('enable');
-  const body = enable === null ? call.body(nodeDrainBody) : call.optionalBody(nodeDrainBody);
+export function nodeDrainCommand(asked: Asked, nodeId: string): CommandOf<'SetDrain' | 'CancelDrain'> {
+  const enable = asked.query.text('enable') === undefined ? null : asked.query.flag('enable');
+  const body = enable === null ? asked.body(nodeDrainBody) : asked.optionalBody(nodeDrainBody);
   checkSame('NodeID', body.NodeID, nodeId);
   const spec = body.DrainSpec ?? (enable ? FORCE : null);
   if (spec) return { type: 'SetDrain', nodeId, spec, meta: body.Meta };
   return { type: 'CancelDrain', nodeId, markEligible: body.MarkEligible || enable === false, meta: body.Meta };
 }
 
-export function previewedDrain(call: Call, nodeId: string): CommandOf<'SetDrain'> {
-  const body = call.optionalBody(nodeDrainBody);
+export function eligibilityCommand(asked: Asked, nodeId: string): CommandOf<'SetEligibility'> {
+  const { NodeID, Eligibility } = asked.body(eligibilityBody);
+  checkSame('NodeID', NodeID, nodeId);
+  return { type: 'SetEligibility', nodeId, eligible: Eligibility === 'eligible' };
+}
+
+export function previewedDrain(asked: Asked, nodeId: string): CommandOf<'SetDrain'> {
+  const body = asked.optionalBody(nodeDrainBody);
   checkSame('NodeID', body.NodeID, nodeId);
   return { type: 'SetDrain', nodeId, spec: body.DrainSpec ?? NO_DEADLINE, meta: body.Meta };
 }
 
-export function operationRequest(call: Call): OperationRequest {
-  const request = call.body(operationBody);
+export function operationRequest(asked: Asked): OperationRequest {
+  const request = asked.body(operationBody);
   const given = [request.NodePool, request.NodeIDs, request.Filter].filter((selector) => selector.length > 0);
   if (given.length !== 1) throw badRequest('Name the nodes to drain with exactly one of NodePool, NodeIDs and Filter');
   return request;

@@ -5,7 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { NestLogger } from '#libs/log';
-import { readJson } from './body.js';
+import { readBytes, readJson } from './body.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest, HttpError } from './errors.js';
 import { Query } from './query.js';
@@ -14,6 +14,8 @@ import { Query } from './query.js';
 const MAX_PATH_PARAMETER_LENGTH = 16 * 1024;
 /** The time to send a request. Waiting for its answer is not limited by this. */
 const REQUEST_TIMEOUT_MS = 120_000;
+/** Their handlers get the bytes, and answer a malformed body in their own way. */
+const RAW_ROUTES: ReadonlySet<string> = new Set(['/v1/inbox']);
 
 /** Nomad treats PUT and POST alike, so `@Put` serves both, and answers 200 to both. */
 class PutOrPostAdapter extends FastifyAdapter {
@@ -32,7 +34,9 @@ function refuseOtherOrigins({ method, headers: { origin, host } }: FastifyReques
 
 function applyWireRules(fastify: FastifyInstance): void {
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser('*', (request: FastifyRequest) => readJson(request.raw));
+  fastify.addContentTypeParser('*', (request: FastifyRequest) =>
+    (RAW_ROUTES.has(request.routeOptions.url ?? '') ? readBytes : readJson)(request.raw),
+  );
   fastify.addHook('onRequest', async (request) => {
     refuseOtherOrigins(request);
     // Fastify would refuse a malformed one.

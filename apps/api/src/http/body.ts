@@ -15,27 +15,29 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 const bytesRead = new WeakMap<Readable, Buffer>();
 
-/** The body that `readJson` has read, as it was sent. */
+/** The body that has been read, as it was sent. */
 export function bytesOf(stream: Readable): Buffer | undefined {
   return bytesRead.get(stream);
 }
 
 /** Reads a body as JSON, whatever its Content-Type says. An empty body is undefined. */
 export async function readJson(stream: Readable): Promise<unknown> {
-  const bytes = await readBytes(stream);
-  bytesRead.set(stream, bytes);
-  let value: unknown;
-  try {
-    const text = utf8.decode(bytes);
-    value = text.trim() === '' ? undefined : JSON.parse(text);
-  } catch (error) {
-    throw badRequest(`Request body is not valid JSON: ${error instanceof Error ? error.message : String(error)}`);
-  }
-  checkDepth(value, 0);
+  const value = parseJson(await readBytes(stream), 'Request body');
+  checkJson(value);
   return value;
 }
 
-async function readBytes(stream: Readable): Promise<Buffer> {
+/** Undefined if there is only white space. */
+export function parseJson(bytes: Buffer, what: string): unknown {
+  try {
+    const text = utf8.decode(bytes);
+    return text.trim() === '' ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw badRequest(`${what} is not valid JSON: ${error instanceof Error ? error.message : String(error)}`);
+  }
+}
+
+export async function readBytes(stream: Readable): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -50,15 +52,18 @@ async function readBytes(stream: Readable): Promise<Buffer> {
   if (size > MAX_BODY_BYTES) {
     throw new HttpError(413, `Request body is too large: the limit is ${MAX_BODY_BYTES} bytes (3 MiB)`);
   }
-  return Buffer.concat(chunks);
+  const bytes = Buffer.concat(chunks);
+  bytesRead.set(stream, bytes);
+  return bytes;
 }
 
-function checkDepth(value: unknown, depth: number): void {
+/** Refuses what schemas could not check safely. */
+export function checkJson(value: unknown, depth = 0): void {
   if (typeof value !== 'object' || value === null) return;
   if (depth >= MAX_BODY_DEPTH) throw badRequest(`Request body is nested more than ${MAX_BODY_DEPTH} levels deep`);
   // Schemas drop this key without a word.
   if (Object.hasOwn(value, '__proto__')) throw badRequest('Request body may not use "__proto__" as a key');
-  for (const part of Object.values(value)) checkDepth(part, depth + 1);
+  for (const part of Object.values(value)) checkJson(part, depth + 1);
 }
 
 /** Checks a body against a schema, usually a `lenient` one. For a body that may be left out, pass `body ?? {}`. */

@@ -1,24 +1,18 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { z } from 'zod';
-import { DEFAULT_NAMESPACE } from '#libs/domain';
-import { bytesOf, parseBody } from './body.js';
-import { badRequest } from './errors.js';
+import { Asked, EVERY_NAMESPACE } from './asked.js';
+import { bytesOf } from './body.js';
 import { regionsPassed } from './hops.js';
 import { Query } from './query.js';
 
-export const EVERY_NAMESPACE = '*';
-
 /** One request, as handlers see it. */
-export class Call {
-  readonly query: Query;
-
+export class Call extends Asked {
   constructor(
     private readonly request: FastifyRequest,
     private readonly reply: FastifyReply,
   ) {
-    this.query = new Query(request.url);
+    super(new Query(request.url), request.body);
   }
 
   get path(): string {
@@ -43,24 +37,9 @@ export class Call {
     return { host: localAddress.replace(/^::ffff:/, ''), port: localPort };
   }
 
-  /** The namespace of a route about one object. */
-  get namespace(): string {
-    const namespace = this.query.text('namespace') ?? DEFAULT_NAMESPACE;
-    if (namespace === EVERY_NAMESPACE) throw badRequest('The namespace "*" works on lists only; name one namespace');
-    return namespace;
-  }
-
   /** The namespace of a list; undefined for all of them. */
   get listedNamespace(): string | undefined {
     return this.query.text('namespace') === EVERY_NAMESPACE ? undefined : this.namespace;
-  }
-
-  body<Value>(schema: z.ZodType<Value>): Value {
-    return parseBody(schema, this.request.body);
-  }
-
-  optionalBody<Value>(schema: z.ZodType<Value>): Value {
-    return parseBody(schema, this.request.body ?? {});
   }
 
   header(name: string, value: string | number): void {

@@ -1,24 +1,12 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { z } from 'zod';
-import { lenient, type Pool } from '#libs/domain';
+import type { Pool } from '#libs/domain';
 import { each, readPage, Reads } from '../access/index.js';
-import { badRequest, Call, found, Incoming } from '../http/index.js';
+import { Call, found, Incoming } from '../http/index.js';
 import { listJobs } from '../jobs/queries.js';
 import { listNodes } from '../nodes/queries.js';
 import { SharedWrites } from '../regions/index.js';
-import { checkSame, labels, note, notSupported, text } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
-
-const poolBody = lenient({
-  Name: text,
-  Description: note(text),
-  Meta: labels,
-  SchedulerConfiguration: lenient({
-    SchedulerAlgorithm: z.enum(['binpack', 'spread', ''], 'is binpack or spread').optional(),
-    MemoryOversubscriptionEnabled: notSupported('memory oversubscription'),
-  }).optional(),
-  NodeIdentityTTL: notSupported('node identities'),
-});
+import { applyPoolCommand } from './requests.js';
 
 function poolShape(pool: Pool): Wire {
   return {
@@ -76,18 +64,7 @@ export class PoolsController {
 
   @Put(['pools', 'pool/:name'])
   async apply(@Incoming() call: Call, @Param('name') inPath?: string): Promise<void> {
-    const body = call.body(poolBody);
-    const name = inPath ?? body.Name;
-    if (!name) throw badRequest('A node pool needs a Name');
-    checkSame('Name', body.Name, name);
-    const algorithm = body.SchedulerConfiguration?.SchedulerAlgorithm || undefined;
-    await this.writes.apply(call, {
-      type: 'ApplyPool',
-      name,
-      description: body.Description,
-      meta: body.Meta,
-      algorithm,
-    });
+    await this.writes.apply(call, applyPoolCommand(call, inPath));
   }
 
   @Delete('pool/:name')
