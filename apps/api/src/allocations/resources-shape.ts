@@ -1,46 +1,84 @@
-import type { Allocation, GroupSpec, Port } from '#libs/domain';
+import type { Allocation, Grant, GrantedNetwork, GroupSpec } from '#libs/domain';
 import { keyed, type Wire } from '../wire/values.js';
 
-function portShape({ label, value, to }: Port): Wire {
-  return { Label: label, Value: value, To: to ?? 0 };
-}
-
-function networksOf({ ports, address }: Allocation): Wire[] {
-  if (ports.length === 0) return [];
-  const ReservedPorts = ports.filter((port) => port.static).map(portShape);
-  const DynamicPorts = ports.filter((port) => !port.static).map(portShape);
-  return [{ Mode: 'host', IP: address, ReservedPorts, DynamicPorts }];
-}
-
-export function allocatedResources(alloc: Allocation, group: GroupSpec | undefined): Wire {
+/** What an allocation that Drover placed was given follows from its group. */
+export function grantOf({ ports, address, oversubscribed }: Allocation, group: GroupSpec | undefined): Grant {
+  const granted = ports.map((port) => ({ ...port, to: port.to ?? 0, address }));
+  const network: GrantedNetwork = {
+    mode: group?.Networks[0]?.Mode ?? 'host',
+    device: '',
+    cidr: '',
+    address,
+    mbits: 0,
+    staticPorts: granted.filter((port) => port.static),
+    dynamicPorts: granted.filter((port) => !port.static),
+  };
   return {
-    Tasks: keyed(
-      group?.Tasks ?? [],
-      ({ Name }) => Name,
-      ({ Resources }) => ({
-        Cpu: { CpuShares: Resources.CPU },
-        Memory: { MemoryMB: Resources.MemoryMB, MemoryMaxMB: 0 },
-      }),
-    ),
+    tasks: (group?.Tasks ?? []).map(({ Name, Resources }) => ({
+      name: Name,
+      cpuMhz: Resources.CPU,
+      memoryMiB: Resources.MemoryMB,
+      memoryMaxMiB: oversubscribed ? Resources.MemoryMaxMB : 0,
+      networks: [],
+    })),
+    networks: ports.length > 0 ? [network] : [],
+    ports: granted,
+  };
+}
+
+function portShape({ label, value, to }: GrantedNetwork['staticPorts'][number]): Wire {
+  return { Label: label, Value: value, To: to };
+}
+
+function networkShape(network: GrantedNetwork): Wire {
+  return {
+    Mode: network.mode,
+    Device: network.device,
+    CIDR: network.cidr,
+    IP: network.address,
+    MBits: network.mbits,
+    ReservedPorts: network.staticPorts.map(portShape),
+    DynamicPorts: network.dynamicPorts.map(portShape),
+  };
+}
+
+function byTask({ tasks }: Grant, shape: (task: Grant['tasks'][number], Networks: Wire[] | null) => Wire): Wire {
+  return keyed(
+    tasks,
+    ({ name }) => name,
+    (task) => shape(task, task.networks.length > 0 ? task.networks.map(networkShape) : null),
+  );
+}
+
+export function allocatedResources(alloc: Allocation, grant: Grant): Wire {
+  return {
+    Tasks: byTask(grant, ({ cpuMhz, memoryMiB, memoryMaxMiB }, Networks) => ({
+      Cpu: { CpuShares: cpuMhz },
+      Memory: { MemoryMB: memoryMiB, MemoryMaxMB: memoryMaxMiB },
+      Networks,
+    })),
     Shared: {
       DiskMB: alloc.resources.diskMiB,
-      Networks: networksOf(alloc),
-      Ports: alloc.ports.map((port) => ({ ...portShape(port), HostIP: alloc.address })),
+      Networks: grant.networks.map(networkShape),
+      Ports: grant.ports.map((port) => ({ ...portShape(port), HostIP: port.address })),
     },
   };
 }
 
 /** Nomad's older fields, from which the CLI still prints. */
-export function legacyResources(alloc: Allocation, group: GroupSpec | undefined): Wire {
+export function legacyResources(alloc: Allocation, grant: Grant): Wire {
   const { cpuMhz, memoryMiB, diskMiB } = alloc.resources;
-  const Networks = networksOf(alloc);
+  const shared = grant.networks.map(networkShape);
+  const ofTasks = grant.tasks.flatMap(({ networks }) => networks.map(networkShape));
   return {
-    Resources: { CPU: cpuMhz, MemoryMB: memoryMiB, DiskMB: diskMiB, Networks },
-    SharedResources: { CPU: 0, MemoryMB: 0, DiskMB: diskMiB, Networks },
-    TaskResources: keyed(
-      group?.Tasks ?? [],
-      ({ Name }) => Name,
-      ({ Resources }) => ({ ...Resources, MemoryMaxMB: 0, DiskMB: 0, Networks: null }),
-    ),
+    Resources: { CPU: cpuMhz, MemoryMB: memoryMiB, DiskMB: diskMiB, Networks: [...ofTasks, ...shared] },
+    SharedResources: { CPU: 0, MemoryMB: 0, DiskMB: diskMiB, Networks: shared },
+    TaskResources: byTask(grant, (task, Networks) => ({
+      CPU: task.cpuMhz,
+      MemoryMB: task.memoryMiB,
+      MemoryMaxMB: task.memoryMaxMiB,
+      DiskMB: 0,
+      Networks,
+    })),
   };
 }

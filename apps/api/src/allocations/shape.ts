@@ -10,7 +10,7 @@ import {
 } from '#libs/domain';
 import { versionShape } from '../jobs/shape.js';
 import { keyed, nanoseconds, rfc3339, stampsOf, type Wire } from '../wire/values.js';
-import { allocatedResources, legacyResources } from './resources-shape.js';
+import { allocatedResources, grantOf, legacyResources } from './resources-shape.js';
 
 function eventShape(event: TaskEvent): Wire {
   const { exitCode, signal } = event;
@@ -64,24 +64,25 @@ function reschedulesShape({ reschedules }: Allocation): Wire | null {
 }
 
 export function allocationStub(alloc: Allocation): Wire {
+  const { imported, stop } = alloc;
   return {
     ID: alloc.id,
-    Name: allocationName(alloc),
+    Name: imported?.name || allocationName(alloc),
     Namespace: alloc.namespace,
     EvalID: alloc.evalId,
     NodeID: alloc.nodeId,
     NodeName: alloc.nodeName,
     JobID: alloc.jobId,
     JobType: alloc.jobType,
-    JobVersion: alloc.jobVersion,
+    JobVersion: (imported ?? alloc).jobVersion,
     TaskGroup: alloc.group,
-    DesiredStatus: alloc.stop ? 'stop' : 'run',
-    DesiredDescription: alloc.stop ? STOP_DESCRIPTIONS[alloc.stop.reason] : '',
+    DesiredStatus: imported?.desiredStatus ?? (stop ? 'stop' : 'run'),
+    DesiredDescription: imported?.desiredDescription ?? (stop ? STOP_DESCRIPTIONS[stop.reason] : ''),
     DesiredTransition: {
       Migrate: alloc.migration ? true : null,
       Reschedule: null,
       ForceReschedule: null,
-      NoShutdownDelay: alloc.stop?.skipShutdownDelay ? true : null,
+      NoShutdownDelay: stop?.skipShutdownDelay ? true : null,
     },
     ClientStatus: alloc.status,
     ClientDescription: alloc.description,
@@ -91,6 +92,8 @@ export function allocationStub(alloc: Allocation): Wire {
     FollowupEvalID: alloc.followupEvalId ?? '',
     PreviousAllocation: alloc.previousId ?? '',
     NextAllocation: alloc.nextId ?? '',
+    PreemptedByAllocation: alloc.preemptedBy ?? '',
+    PreemptedAllocations: alloc.preempts.length > 0 ? alloc.preempts : null,
     RescheduleTracker: reschedulesShape(alloc),
     ...stampsOf(alloc),
   };
@@ -103,12 +106,12 @@ export interface EmbeddedJob {
 }
 
 export function allocationShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
-  const group = groupOf(version.job.spec, alloc.group);
+  const grant = alloc.imported?.grant ?? grantOf(alloc, groupOf(version.job.spec, alloc.group));
   return {
     ...allocationStub(alloc),
-    Job: versionShape(version, status),
-    AllocatedResources: allocatedResources(alloc, group),
-    ...legacyResources(alloc, group),
+    Job: versionShape({ ...version, version: (alloc.imported ?? alloc).jobVersion }, status),
+    AllocatedResources: allocatedResources(alloc, grant),
+    ...legacyResources(alloc, grant),
     Metrics: { NodesEvaluated: alloc.nodesEvaluated },
     AllocModifyIndex: alloc.modifyIndex,
   };

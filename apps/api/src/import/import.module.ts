@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ImportController } from './import.controller.js';
 
-@Module({})
+@Module({ controllers: [ImportController] })
 export class ImportModule {}

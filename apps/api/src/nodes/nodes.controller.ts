@@ -1,16 +1,13 @@
 import { Controller, Get, Param, Put } from '@nestjs/common';
-import { z } from 'zod';
-import { lenient } from '#libs/domain';
+import { isForeign, type Allocation } from '#libs/domain';
 import { Reads, Writes } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
+import { eligibilityCommand } from '../drains/requests.js';
 import { Call, found, Incoming } from '../http/index.js';
-import { checkSame, text } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
 import { listNodes } from './queries.js';
 import { nodeShape } from './shape.js';
 import { nodeWritten } from './written.js';
-
-const eligibilityBody = lenient({ NodeID: text, Eligibility: z.enum(['eligible', 'ineligible']) });
 
 @Controller('v1')
 export class NodesController {
@@ -31,18 +28,18 @@ export class NodesController {
 
   @Get('node/:id/allocations')
   allocations(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
-    return this.reads.stored(call, (reader) =>
-      listAllocations(reader, call.query, { scope: ['node', id], whole: true }),
-    );
+    return this.reads.stored(call, async (reader) => {
+      const node = (await reader.referenced('nodes', [id])).get(id);
+      // A foreign node starts whatever it sees, so it does not see what must wait for another copy to exit.
+      const foreign = node !== undefined && isForeign(node.row);
+      const keep = ({ waitsFor }: Allocation): boolean => !foreign || waitsFor.length === 0;
+      return listAllocations(reader, call.query, { scope: ['node', id], whole: true, keep });
+    });
   }
 
   @Put('node/:id/eligibility')
   async setEligibility(@Incoming() call: Call, @Param('id') nodeId: string): Promise<Wire> {
-    const { NodeID, Eligibility } = call.body(eligibilityBody);
-    checkSame('NodeID', NodeID, nodeId);
-    return nodeWritten(
-      await this.writes.send(call, { type: 'SetEligibility', nodeId, eligible: Eligibility === 'eligible' }),
-    );
+    return nodeWritten(await this.writes.send(call, eligibilityCommand(call, nodeId)));
   }
 
   @Put('node/:id/evaluate')

@@ -11,11 +11,11 @@ function legacyResources({ cpuMhz, memoryMiB, diskMiB }: Resources): Wire {
   return { CPU: cpuMhz, MemoryMB: memoryMiB, DiskMB: diskMiB };
 }
 
-export function nodeResources({ resources, reserved, dynamicPorts, address }: Node): Wire {
+export function nodeResources({ resources, reserved, dynamicPorts, address, bridge }: Node): Wire {
   return {
     NodeResources: {
       ...resourcesShape(resources),
-      Networks: [{ Mode: 'host', IP: address }],
+      Networks: [{ Mode: 'host', IP: address }, ...(bridge ? [{ Mode: 'bridge', IP: '' }] : [])],
       MinDynamicPort: dynamicPorts.min,
       MaxDynamicPort: dynamicPorts.max,
     },
@@ -43,6 +43,11 @@ export function nodeStub(node: Node): Wire {
       node.drivers,
       (name) => name,
       () => ({ Detected: true, Healthy: true, HealthDescription: 'Healthy' }),
+    ),
+    HostVolumes: keyed(
+      node.hostVolumes,
+      ({ name }) => name,
+      ({ name, path, readOnly }) => ({ Name: name, Path: path, ReadOnly: readOnly }),
     ),
     LastDrain: lastDrain && {
       Status: lastDrain.status,

@@ -3,11 +3,13 @@ import { jobTypeSchema } from '../jobspec/index.js';
 import { resourcesSchema } from '../resources/resources.js';
 import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
 import { document, type History } from '../schema/versioned.js';
+import { importedFactsSchema } from './imported.js';
 import { serviceInstanceSchema, taskStateSchema } from './report.js';
+import { allocationUpcasters } from './upcast.js';
 
-/** Lower versions are kept for Nomad's older shapes. */
-export const ALLOCATION_VERSION = 10;
-const history: History = { type: 'allocation', version: ALLOCATION_VERSION, upcasters: [] };
+/** Versions 1 to 3 are Nomad's. */
+export const ALLOCATION_VERSION = 4;
+const history: History = { type: 'allocation', version: ALLOCATION_VERSION, upcasters: allocationUpcasters };
 
 export const portSchema = z.object({ label: id, value: whole, to: z.number().int().nullable(), static: z.boolean() });
 export type Port = z.infer<typeof portSchema>;
@@ -104,6 +106,8 @@ export const allocationSchema = document(
     nextId: id.nullable(),
     preemptedBy: id.nullable(),
     followupEvalId: id.nullable(),
+    /** Set on history that came from Nomad. */
+    imported: importedFactsSchema.optional(),
     ...stamps,
   }),
 );

@@ -2,6 +2,9 @@ import { describePath, isRecord } from '../jobspec/lenient.js';
 
 export type Json = Record<string, unknown>;
 
+/** Stands for an id that was not given. Clients expect the form of a UUID. */
+export const NO_ID = '00000000-0000-0000-0000-000000000000';
+
 /** Within the years that RFC 3339 can write. */
 const LATEST_MS = Date.UTC(9999, 0);
 

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { upcaster, type Upcaster } from '../schema/versioned.js';
 import { Fields, type Json } from './fields.js';
 
@@ -7,6 +7,9 @@ export type Change<Context> = (old: Fields, context: Context) => Json | null;
 
 /** The shapes that Nomad has given one type. Entry n holds the changes that lead on from version n + 1. */
 export type Lineage<Context> = readonly (readonly Change<Context>[])[];
+
+/** A document of one of those versions: Nomad's object, untouched. */
+export const asGiven = z.object({ nomad: z.record(z.string(), z.unknown()) });
 
 function applied<Context>(changes: readonly Change<Context>[], old: Fields, context: Context): Fields {
   return changes.reduce((value, change) => {

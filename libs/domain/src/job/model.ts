@@ -2,12 +2,13 @@ import { z } from 'zod';
 import { jobSpecSchema } from '../jobspec/index.js';
 import { id, indexes, instant, jobIdentity, jobName, labels, whole } from '../schema/fields.js';
 import { document } from '../schema/versioned.js';
+import { jobUpcasters } from './upcast.js';
 
-/** Lower versions are kept for Nomad's older shapes. */
-export const JOB_VERSION = 10;
+/** Versions 1 to 5 are Nomad's. */
+export const JOB_VERSION = 6;
 
 export const jobDocumentSchema = document(
-  { type: 'job', version: JOB_VERSION, upcasters: [] },
+  { type: 'job', version: JOB_VERSION, upcasters: jobUpcasters },
   z.object({ v: z.literal(JOB_VERSION), spec: jobSpecSchema }),
 );
 export type JobDocument = z.infer<typeof jobDocumentSchema>;

@@ -178,7 +178,7 @@ const task = block('task', {
   Constraints: constraints,
   Affinities: affinities,
   Services: services,
-  Resources: block('resources', { CPU: whole, MemoryMB: whole, MemoryMaxMB: whole, Networks: networks }).optional(),
+  Resources: block('resources', { CPU: whole, MemoryMB: whole, MemoryMaxMB: whole }).optional(),
   RestartPolicy: restart.optional(),
   KillSignal: text,
   KillTimeout: duration,
@@ -203,9 +203,6 @@ const group = block('group', {
   Update: update.optional(),
   Migrate: migrate.optional(),
   Disconnect: lenient({ LostAfter: duration, Replace: flag, Reconcile: text, StopOnClientAfter: duration }).optional(),
-  MaxClientDisconnect: duration,
-  StopAfterClientDisconnect: duration,
-  PreventRescheduleOnLost: flag,
   Scaling: block('scaling', { Min: whole, Max: whole, Enabled: flag }).optional(),
   Tasks: list(task, limits.MAX_TASKS),
 });

@@ -1,66 +1,147 @@
-// Shapes that older releases of Nomad wrote, or that its server adds to a stored job, turned into today's.
-import type { ConstraintInput, GroupInput, JobInput, TaskInput, UpdateInput } from './input.js';
-import type { Report } from './report.js';
+// How the shape of a job changed between Nomad's releases. Whatever is malformed is passed on for the parser to name.
+import { Fields, type Json } from '../import/fields.js';
+import { modernized, versionIn, type Change, type Lineage } from '../import/lineage.js';
+import { Report } from './report.js';
 
-/** A stored job keeps only `MaxParallel` and `Stagger` at job level. Its zeros there mean "not set". */
-export function upgradeJobUpdate(update: JobInput['Update']): UpdateInput | undefined {
-  if (update?.HealthCheck !== '' || update.HealthyDeadline !== 0) return update;
-  return Object.fromEntries(Object.entries(update).filter(([, value]) => value));
+/** Where a job goes that does not say. A namespace given here wins over the job's. */
+export interface Home {
+  readonly namespace?: string;
+  /** For a job that names no pool. */
+  readonly defaultPoolOf?: (namespace: string) => string;
 }
 
-function upgradeDisconnect(group: GroupInput, report: Report): GroupInput['Disconnect'] {
-  const renamed = [
-    { value: group.MaxClientDisconnect, was: 'max_client_disconnect', now: 'lost_after' },
-    { value: group.StopAfterClientDisconnect, was: 'stop_after_client_disconnect', now: 'stop_on_client_after' },
-    { value: group.PreventRescheduleOnLost, was: 'prevent_reschedule_on_lost', now: 'replace = false' },
-  ].filter(({ value }) => value);
-  for (const { was, now } of renamed) {
-    const outcome = group.Disconnect
-      ? 'the disconnect block overrides it'
-      : `it was converted to ${now} in a disconnect block`;
+export interface JobContext extends Home {
+  readonly report: Report;
+}
+
+type BlockChange = (block: Fields, report: Report) => Json | null;
+
+function inGroups(change: BlockChange): Change<JobContext> {
+  return (job, { report }) =>
+    job.patchEach('TaskGroups', (group) => change(group, report.within('group', group.text('Name'))));
+}
+
+function inTasks(change: BlockChange): BlockChange {
+  return (group, report) => group.patchEach('Tasks', (task) => change(task, report.within('task', task.text('Name'))));
+}
+
+function withoutResource(task: Fields, name: string): Json {
+  return { Resources: task.object('Resources').with({ [name]: undefined }).json };
+}
+
+const addNamespace: Change<JobContext> = (job, { namespace }) =>
+  (job.get('Namespace') ?? '') === '' ? { Namespace: namespace || 'default' } : null;
+
+/** Since 0.9 a server writes the key even when it is null, so its absence dates a job that has no pool either. */
+const addSpreads: Change<JobContext> = (job) =>
+  job.mentions('Spreads') || job.has('NodePool') ? null : { Spreads: [] };
+
+const dropIops: BlockChange = (task, report) => {
+  if (!task.object('Resources').get('IOPS')) return null;
+  report.warn('iops is ignored; disk bandwidth is not reserved');
+  return withoutResource(task, 'IOPS');
+};
+
+const moveDiskToGroup: BlockChange = (group, report) => {
+  const diskOf = (task: Fields): number => task.object('Resources').whole('DiskMB');
+  const SizeMB = group.list('Tasks').reduce((sum, task) => sum + diskOf(task), 0);
+  if (SizeMB === 0) return null;
+  const overridden = group.has('EphemeralDisk');
+  report.warn(
+    `disk in resources is deprecated; ${overridden ? 'ephemeral_disk overrides it' : 'it became ephemeral_disk'}`,
+  );
+  return {
+    ...group.patchEach('Tasks', (task) => (diskOf(task) > 0 ? withoutResource(task, 'DiskMB') : null)),
+    ...(!overridden && { EphemeralDisk: { SizeMB } }),
+  };
+};
+
+const moveNetworksToGroup: BlockChange = (group, report) => {
+  const given = group.list('Tasks').flatMap((task) => task.object('Resources').get('Networks') ?? []);
+  if (given.length === 0) return null;
+  const emptied = inTasks((task, place) => {
+    if ([task.object('Resources').get('Networks') ?? []].flat().length === 0) return null;
+    place.warn('network in resources is deprecated; it was moved to the group');
+    return withoutResource(task, 'Networks');
+  })(group, report);
+  // Each task once had labels of its own.
+  const labels = given
+    .map((network) => new Fields(network))
+    .flatMap((network) => [...network.list('ReservedPorts'), ...network.list('DynamicPorts')])
+    .map((port) => port.text('Label'));
+  if (new Set(labels).size < labels.length) {
+    report.refuse('the tasks of a group share its ports; declare them in one network block on the group');
+  }
+  return { ...emptied, Networks: [group.get('Networks') ?? [], given].flat() };
+};
+
+const addPool: Change<JobContext> = (job, { namespace, defaultPoolOf }) =>
+  (job.get('NodePool') ?? '') === ''
+    ? { NodePool: defaultPoolOf?.(namespace || job.text('Namespace')) || 'default' }
+    : null;
+
+const DISCONNECT_FIELDS = [
+  { field: 'MaxClientDisconnect', was: 'max_client_disconnect', now: 'lost_after' },
+  { field: 'StopAfterClientDisconnect', was: 'stop_after_client_disconnect', now: 'stop_on_client_after' },
+  { field: 'PreventRescheduleOnLost', was: 'prevent_reschedule_on_lost', now: 'replace = false' },
+];
+
+const gatherDisconnect: BlockChange = (group, report) => {
+  const used = DISCONNECT_FIELDS.filter(({ field }) => group.get(field));
+  if (used.length === 0) return null;
+  if (group.has('PreventRescheduleOnLost') && group.flag('PreventRescheduleOnLost') === undefined) {
+    report.refuse('PreventRescheduleOnLost: expected true or false');
+  }
+  const explicit = group.get('Disconnect');
+  for (const { was, now } of used) {
+    const outcome = explicit ? 'the disconnect block overrides it' : `it was converted to ${now} in a disconnect block`;
     report.warn(`${was} is deprecated; ${outcome}`);
   }
-  if (group.Disconnect || renamed.length === 0) return group.Disconnect;
   return {
-    LostAfter: group.MaxClientDisconnect,
-    StopOnClientAfter: group.StopAfterClientDisconnect,
-    Replace: !group.PreventRescheduleOnLost,
+    ...Object.fromEntries(used.map(({ field }) => [field, undefined])),
+    Disconnect: explicit ?? {
+      LostAfter: group.get('MaxClientDisconnect'),
+      StopOnClientAfter: group.get('StopAfterClientDisconnect'),
+      Replace: !group.flag('PreventRescheduleOnLost'),
+    },
   };
-}
+};
 
-function upgradeNetworks({ Networks = [], Tasks = [] }: GroupInput, report: Report): GroupInput['Networks'] {
-  const fromTasks = Tasks.flatMap(({ Name = '', Resources }) => {
-    const networks = Resources?.Networks ?? [];
-    if (networks.length > 0)
-      report.within('task', Name).warn('network in resources is deprecated; it was moved to the group');
-    return networks;
-  });
-  // Each task once had labels of its own.
-  const labels = fromTasks
-    .flatMap(({ ReservedPorts = [], DynamicPorts = [] }) => [...ReservedPorts, ...DynamicPorts])
-    .map((port) => port.Label);
-  if (new Set(labels).size < labels.length)
-    report.refuse('the tasks of a group share its ports; declare them in one network block on the group');
-  return [...Networks, ...fromTasks];
-}
+/** A stored job keeps only `MaxParallel` and `Stagger` at job level. Its zeros there mean "not set". */
+const dropUpdateZeros: Change<JobContext> = (job) => {
+  const update = job.object('Update');
+  if (update.get('HealthCheck') !== '' || update.get('HealthyDeadline') !== 0) return null;
+  return { Update: Object.fromEntries(Object.entries(update.json).filter(([, value]) => value)) };
+};
 
 /** Nomad adds this constraint for a Consul service. Drover registers such a service itself, on any node. */
-function dropConsulConstraint({ Constraints = [] }: GroupInput | TaskInput, report: Report): ConstraintInput[] {
-  const kept = Constraints.filter(
-    ({ LTarget, Operand }) => LTarget !== '${attr.consul.version}' || Operand !== 'semver',
+const dropConsulConstraint: BlockChange = (block, report) => {
+  const all = block.list('Constraints');
+  const kept = all.filter(
+    (each) => each.get('LTarget') !== '${attr.consul.version}' || each.get('Operand') !== 'semver',
   );
-  if (kept.length < Constraints.length) {
-    report.warn('the constraint on ${attr.consul.version} is ignored; Drover registers services without Consul');
-  }
-  return kept;
+  if (kept.length === all.length) return null;
+  report.warn('the constraint on ${attr.consul.version} is ignored; Drover registers services without Consul');
+  return { Constraints: kept.map(({ json }) => json) };
+};
+
+/** With one warning for the group, however many of its tasks have it. */
+const dropFromTasks: BlockChange = (group, report) =>
+  group.patchEach('Tasks', (task) => dropConsulConstraint(task, report));
+
+export const JOB_LINEAGE: Lineage<JobContext> = [
+  [addNamespace, addSpreads, inGroups(inTasks(dropIops)), inGroups(moveDiskToGroup)], // 1: before 0.9
+  [inGroups(moveNetworksToGroup)], // 2: 0.9 to 0.11
+  [addPool], // 3: 0.12 to 1.5
+  [inGroups(gatherDisconnect)], // 4: 1.6 and 1.7
+  [dropUpdateZeros, inGroups(dropConsulConstraint), inGroups(dropFromTasks)], // 5: since 1.8
+];
+
+export function jobVersionOf(nomad: Json): number {
+  return versionIn(JOB_LINEAGE, nomad, { report: new Report() });
 }
 
-export function upgradeGroup(group: GroupInput, report: Report): GroupInput {
-  return {
-    ...group,
-    Disconnect: upgradeDisconnect(group, report),
-    Networks: upgradeNetworks(group, report),
-    Constraints: dropConsulConstraint(group, report),
-    Tasks: group.Tasks?.map((task) => ({ ...task, Constraints: dropConsulConstraint(task, report) })),
-  };
+/** A job of any release as the parser reads it. These are the steps that lift a stored one. */
+export function upgradeJob(nomad: Json, home: Home, report: Report): Json {
+  return modernized(JOB_LINEAGE, new Fields(nomad), { ...home, report }).json;
 }

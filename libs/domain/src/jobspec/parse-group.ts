@@ -4,7 +4,6 @@ import type { GroupInput, JobInput } from './input.js';
 import { runsOnEveryNode, runsToCompletion } from './kinds.js';
 import { MAX_COUNT, MAX_QUANTITY } from './limits.js';
 import { checkName } from './names.js';
-import { upgradeGroup } from './old-shapes.js';
 import { parseNetworks } from './parse-network.js';
 import { parseAffinities, parseConstraints, parseSpreads, refusePreferences } from './parse-placement.js';
 import { defaultRestart, parseDisconnect, parseReschedule, parseRestart } from './parse-recovery.js';
@@ -106,10 +105,9 @@ function checkWhole(group: GroupSpec, type: JobSpec['Type'], report: Report): vo
   }
 }
 
-export function parseGroup(submitted: GroupInput, job: GroupContext, outer: Report): GroupSpec {
-  const { Name = '', ShutdownDelay = 0, EphemeralDisk = {} } = submitted;
+export function parseGroup(input: GroupInput, job: GroupContext, outer: Report): GroupSpec {
+  const { Name = '', ShutdownDelay = 0, EphemeralDisk = {} } = input;
   const report = outer.within('group', Name);
-  const input = upgradeGroup(submitted, report);
   reportUnsupported('group', input, report);
 
   const diskMiB = report.inRange('ephemeral_disk size', EphemeralDisk.SizeMB ?? 300, 10, MAX_QUANTITY);

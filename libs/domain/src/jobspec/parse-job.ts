@@ -5,7 +5,7 @@ import { runsOnEveryNode } from './kinds.js';
 import { describeIssues, isRecord } from './lenient.js';
 import { MAX_CHILD_NAME_BYTES, MAX_NAME_BYTES, MAX_SPEC_BYTES } from './limits.js';
 import { byteLength, checkName } from './names.js';
-import { upgradeJobUpdate } from './old-shapes.js';
+import { upgradeJob, type Home } from './old-shapes.js';
 import { parseGroup, warnOfStraySurge } from './parse-group.js';
 import { parseLaunching } from './parse-launching.js';
 import { parseAffinities, parseConstraints, parseSpreads, refusePreferences } from './parse-placement.js';
@@ -14,12 +14,9 @@ import { screen } from './screen.js';
 import type { JobSpec } from './spec.js';
 import { reportUnsupported } from './unsupported.js';
 
-/** Where the job is being submitted. A namespace given here wins over the job's. */
-export interface Target {
+/** Where the job is being submitted. */
+export interface Target extends Home {
   readonly region: string;
-  readonly namespace?: string;
-  /** For a job that names no pool. */
-  readonly defaultPoolOf?: (namespace: string) => string;
 }
 
 type Parsed = { ok: true; spec: JobSpec; warnings: string[] } | { ok: false; errors: string[] };
@@ -55,14 +52,14 @@ export function toSpec(input: JobInput, target: Target, report: Report): JobSpec
   );
   warnOfStraySurge(Meta, report);
 
-  const context = { Name, Type, Update: upgradeJobUpdate(input.Update), Migrate, Reschedule };
-  const Namespace = checkName('namespace', target.namespace || input.Namespace || 'default', report);
+  const context = { Name, Type, Update: input.Update, Migrate, Reschedule };
+  const Namespace = checkName('namespace', target.namespace || (input.Namespace ?? ''), report);
   return {
     ID,
     Name,
     Namespace,
     Region: parseRegion(input, target, report),
-    NodePool: checkName('node_pool', input.NodePool || target.defaultPoolOf?.(Namespace) || 'default', report),
+    NodePool: checkName('node_pool', input.NodePool ?? '', report),
     Type,
     ...parseLaunching(input, Type, report),
     Priority: report.inRange('priority', input.Priority || DEFAULT_PRIORITY, 1, 100),
@@ -93,7 +90,7 @@ export function parseJob(input: unknown, target: Target): Parsed {
   const report = new Report();
   if (!screen(input, report)) return { ok: false, errors: report.errors };
 
-  const typed = jobInputSchema.safeParse(input);
+  const typed = jobInputSchema.safeParse(upgradeJob(input, target, report));
   if (!typed.success) {
     for (const issue of describeIssues(typed.error)) report.refuse(issue);
     return { ok: false, errors: report.errors };

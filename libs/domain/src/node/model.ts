@@ -3,10 +3,11 @@ import { drainSchema, lastDrainSchema } from '../drain/model.js';
 import { resourcesSchema } from '../resources/resources.js';
 import { id, indexes, instant, labels } from '../schema/fields.js';
 import { document, type History } from '../schema/versioned.js';
+import { nodeUpcasters } from './upcast.js';
 
-/** Lower versions are kept for Nomad's older shapes. */
-export const NODE_VERSION = 10;
-const history: History = { type: 'node', version: NODE_VERSION, upcasters: [] };
+/** Versions 1 to 3 are Nomad's. */
+export const NODE_VERSION = 4;
+const history: History = { type: 'node', version: NODE_VERSION, upcasters: nodeUpcasters };
 
 const port = z.number().int().min(1).max(65_535);
 

@@ -1,6 +1,5 @@
-import { z } from 'zod';
-import type { Fields, Json } from '../import/fields.js';
-import { upcastersOf, type Change, type Lineage } from '../import/lineage.js';
+import { NO_ID, type Fields, type Json } from '../import/fields.js';
+import { asGiven, upcastersOf, type Change, type Lineage } from '../import/lineage.js';
 import { DEFAULT_POOL } from '../pool/model.js';
 import type { Resources } from '../resources/resources.js';
 import type { Node, NodeProfile } from './model.js';
@@ -76,7 +75,7 @@ function addressOf(node: Fields, attributes: Record<string, string>): string {
 
 /** What a node in Nomad's latest shape says of itself. */
 export function profileOf(node: Fields): Omit<NodeProfile, 'v'> {
-  const id = node.text('ID');
+  const id = node.text('ID') || NO_ID;
   const attributes = node.labels('Attributes');
   const resources = node.object('NodeResources');
   const usable = ([name, driver]: [string, Fields]): boolean =>
@@ -96,6 +95,11 @@ export function profileOf(node: Fields): Omit<NodeProfile, 'v'> {
       .entries('Drivers')
       .filter(usable)
       .map(([name]) => name),
+    bridge: resources.list('Networks').some((network) => network.text('Mode') === 'bridge'),
+    hostVolumes: node
+      .entries('HostVolumes')
+      .map(([name, volume]) => ({ name, path: volume.text('Path'), readOnly: volume.flag('ReadOnly') ?? false }))
+      .filter(({ name, path }) => name !== '' && path !== ''),
     resources: resourcesOf(resources),
     reserved: resourcesOf(node.object('ReservedResources')),
     dynamicPorts: {
@@ -113,7 +117,7 @@ export function isEligible(node: Fields): boolean {
 function adoptNode(node: Fields): Omit<Node, 'v'> {
   return {
     ...profileOf(node),
-    id: node.text('ID'),
+    id: node.text('ID') || NO_ID,
     secretHash: UNCLAIMED,
     status: 'down',
     statusSinceMs: 0,
@@ -125,7 +129,5 @@ function adoptNode(node: Fields): Omit<Node, 'v'> {
     modifyIndex: 0,
   };
 }
-
-const asGiven = z.object({ nomad: z.record(z.string(), z.unknown()) });
 
 export const nodeUpcasters = upcastersOf(NODE_LINEAGE, asGiven, () => null, adoptNode);
