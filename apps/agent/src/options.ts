@@ -1,5 +1,20 @@
 import type { Logger } from 'pino';
 
+export interface HostVolume {
+  readonly name: string;
+  readonly path: string;
+  readonly readOnly: boolean;
+}
+
+/** What a task may ask for beyond its isolation. All is off unless given. */
+export interface Allowances {
+  readonly privileged?: boolean;
+  /** Beyond Nomad's default list: in lower case without `cap_`, or `all`. */
+  readonly capabilities?: readonly string[];
+  readonly hostNamespaces?: boolean;
+  readonly hostPaths?: boolean;
+}
+
 export interface AgentOptions {
   /** URLs of API instances, tried in turn. */
   readonly addresses: readonly string[];
@@ -18,6 +33,14 @@ export interface AgentOptions {
   readonly memoryMiB?: number;
   readonly diskMiB?: number;
   readonly rawExec: boolean;
+  /** Whether to offer `exec`, where the host can isolate. */
+  readonly exec?: boolean;
+  /** The Docker engine's address. Without one, the driver is off. */
+  readonly dockerHost?: string;
+  /** A Docker `config.json` with credentials for registries. */
+  readonly dockerAuthFile?: string;
+  readonly allow?: Allowances;
+  readonly hostVolumes?: readonly HostVolume[];
   readonly version: string;
   readonly logger: Logger;
 }

@@ -39,6 +39,7 @@ export { ALL_POOL, DEFAULT_POOL, inPool, type Pool } from './pool/model.js';
 export type { Rebalance, RebalanceMove } from './rebalance/model.js';
 export { previewRebalance, rebalanceProgress } from './rebalance/preview.js';
 export type { Resources } from './resources/resources.js';
+export * from './driver/index.js';
 export * from './task/index.js';
 
 export * from './format/index.js';

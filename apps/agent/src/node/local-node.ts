@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { NODE_VERSION, type NodeFacts, type NodeProfile } from '#libs/domain';
+import { Drivers } from '../drivers/index.js';
 import type { AgentOptions } from '../options.js';
 import type { NodeRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
@@ -12,7 +13,7 @@ const DYNAMIC_PORTS = { min: 20_000, max: 32_000 };
 export interface LocalNode {
   readonly id: string;
   readonly secret: string;
-  readonly drivers: readonly string[];
+  readonly drivers: Drivers;
   profileAt(address: string): NodeProfile;
   factsAt(address: string): NodeFacts;
 }
@@ -30,7 +31,7 @@ async function loadRecord(store: Store): Promise<NodeRecord> {
 export async function loadLocalNode(store: Store, options: AgentOptions): Promise<LocalNode> {
   const { nodeId: id, secret, core } = await loadRecord(store);
   const { hostId, resources, attributes } = fingerprint(store.directory, core, options);
-  const drivers = options.rawExec ? ['raw_exec'] : [];
+  const drivers = await Drivers.detect(id, store.directory, options);
   const profileAt = (address: string): NodeProfile => ({
     v: NODE_VERSION,
     name: options.name,
@@ -43,13 +44,13 @@ export async function loadLocalNode(store: Store, options: AgentOptions): Promis
     agentVersion: options.version,
     attributes: {
       ...attributes,
-      ...Object.fromEntries(drivers.map((driver) => [`driver.${driver}`, '1'])),
+      ...drivers.attributes,
       'unique.network.ip-address': address,
     },
     meta: { ...options.meta },
-    drivers,
-    bridge: false,
-    hostVolumes: [],
+    drivers: drivers.names,
+    bridge: drivers.bridge,
+    hostVolumes: [...(options.hostVolumes ?? [])],
     resources,
     reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
     dynamicPorts: DYNAMIC_PORTS,

@@ -26,6 +26,7 @@ export interface SpawnRequest {
 /** A wrapper that waits for the word to start its command. */
 export interface HeldTask {
   readonly process: TaskProcess;
+  readonly wrapperExit: Promise<void>;
   readonly release: () => void;
   readonly cancel: () => void;
 }
@@ -74,6 +75,7 @@ export async function spawnHeld(request: SpawnRequest): Promise<HeldTask> {
     const { pid, boot, started } = wrapper;
     return {
       process: new TaskProcess({ id, wrapper: { pid, boot, started } }, files, table, exit),
+      wrapperExit: exit,
       release: () => void child.stdin.end('\n'),
       cancel: () => void child.stdin.destroy(),
     };

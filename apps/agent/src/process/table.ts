@@ -86,6 +86,9 @@ export function psTable(): ProcessTable {
   return { list, find: async (pid) => (await list()).find((info) => info.pid === pid) };
 }
 
+let systemTable: ProcessTable | undefined;
+
+/** One for all callers, so that they share its listings. */
 export function systemProcessTable(): ProcessTable {
-  return process.platform === 'linux' ? procTable() : psTable();
+  return (systemTable ??= process.platform === 'linux' ? procTable() : psTable());
 }

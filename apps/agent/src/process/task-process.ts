@@ -12,7 +12,7 @@ const DRAIN_TIMEOUT_MS = 5000;
 /** These would take the wrapper and the pumps too, if they were sent to the group. */
 const UNCATCHABLE = ['SIGKILL', 'SIGSTOP'];
 
-function send(pid: number, signal: string): void {
+export function sendSignal(pid: number, signal: string): void {
   try {
     process.kill(pid, signal);
   } catch (error) {
@@ -59,7 +59,7 @@ export class TaskProcess {
 
   async signalCommand(signal: string): Promise<void> {
     const main = await this.main();
-    if (main) send(main.pid, signal);
+    if (main) sendSignal(main.pid, signal);
   }
 
   async signalTree(signal: string): Promise<void> {
@@ -67,8 +67,8 @@ export class TaskProcess {
     const group = this.run.wrapper.pid;
     // A signal to the group also reaches a child that was forked after the listing.
     const byGroup = (info: ProcessInfo): boolean => info.group === group && !UNCATCHABLE.includes(signal);
-    if (workers.some(byGroup)) send(-group, signal);
-    for (const info of workers) if (!byGroup(info)) send(info.pid, signal);
+    if (workers.some(byGroup)) sendSignal(-group, signal);
+    for (const info of workers) if (!byGroup(info)) sendSignal(info.pid, signal);
   }
 
   /** Waits until no process is left, and kills whatever still runs at `killAtMs`. */
@@ -80,7 +80,7 @@ export class TaskProcess {
       if (workers.length > 0) drainByMs = undefined;
       else drainByMs ??= Date.now() + DRAIN_TIMEOUT_MS;
       if (Date.now() >= (drainByMs ?? killAtMs)) {
-        for (const { pid } of workers.length > 0 ? workers : helpers) send(pid, 'SIGKILL');
+        for (const { pid } of workers.length > 0 ? workers : helpers) sendSignal(pid, 'SIGKILL');
       }
       // A listing is not atomic: it misses a process that forks and exits while it is being made.
       emptyListings = workers.length + helpers.length === 0 ? emptyListings + 1 : 0;

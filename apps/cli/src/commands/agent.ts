@@ -1,12 +1,13 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
+import { driverFlags, driverOptionsOf, type DriverFlags } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { healthPortFlag, processFlags } from '../flags/shared.js';
 import { amount, apiAddresses, directory, host, keyValue, label, matching } from '../flags/values.js';
 import { version } from '../installation.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
-interface AgentFlags extends ServiceFlags {
+interface AgentFlags extends ServiceFlags, DriverFlags {
   readonly address: string[];
   readonly dataDir: string;
   readonly name?: string;
@@ -19,7 +20,6 @@ interface AgentFlags extends ServiceFlags {
   readonly cpu?: number;
   readonly memory?: number;
   readonly disk?: number;
-  readonly rawExec: boolean;
 }
 
 const poolName = matching(
@@ -44,7 +44,7 @@ function runAgent(flags: AgentFlags): Promise<void> {
       cpuMhz: flags.cpu,
       memoryMiB: flags.memory,
       diskMiB: flags.disk,
-      rawExec: flags.rawExec,
+      ...driverOptionsOf(flags),
       version,
       logger,
     });
@@ -69,7 +69,7 @@ export function addAgentCommand(program: Command): void {
     new Flag('--cpu <MHz>', 'CPU to offer instead of what is detected', amount),
     new Flag('--memory <MB>', 'memory to offer instead of what is detected', amount),
     new Flag('--disk <MB>', 'disk to offer instead of what is detected', amount),
-    new Flag('--no-raw-exec', 'turn the raw_exec driver off'),
+    ...driverFlags,
     healthPortFlag,
     ...processFlags,
   ]).action(runAgent);

@@ -1,4 +1,5 @@
 import { stopAllTasks } from '#apps/agent';
+import { driverVariablesOf } from '../flags/drivers.js';
 import { localSystem } from '../service/providers.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
@@ -12,7 +13,7 @@ export const localNodeNames = (count: number): string[] => Array.from({ length: 
 export async function startLocalNodes(dev: Dev): Promise<void> {
   const start = (name: string): Promise<void> => {
     const flags = { name, address: apiUrl(dev.flags), 'data-dir': dev.directory.node(name), ...NODE_SIZE };
-    return startDroverChild(dev, { name, command: 'agent', flags });
+    return startDroverChild(dev, { name, command: 'agent', flags, variables: driverVariablesOf(dev.flags) });
   };
   await Promise.all(localNodeNames(dev.flags.nodes).map(start));
 }

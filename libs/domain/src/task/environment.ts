@@ -1,11 +1,13 @@
 import type { Assignment } from '../allocation/assignment.js';
 import { allocationName } from '../allocation/model.js';
 import type { NodeFacts } from '../constraint/index.js';
+import { directoriesOf, insidePort, memoryLimitMiB } from '../driver/view.js';
 import type { GroupSpec, JobSpec, TaskSpec } from '../jobspec/index.js';
 import { asVariableName, interpolator, type Variables } from './interpolate.js';
 
 export interface AllocationContext {
-  readonly assignment: Pick<Assignment, 'allocId' | 'slot' | 'canary' | 'address' | 'ports'>;
+  readonly assignment: Pick<Assignment, 'allocId' | 'slot' | 'canary' | 'address' | 'ports'> &
+    Partial<Pick<Assignment, 'oversubscribed'>>;
   readonly job: JobSpec;
   readonly group: GroupSpec;
   readonly node: NodeFacts;
@@ -18,6 +20,14 @@ export interface AllocationContext {
 export interface TaskContext extends AllocationContext {
   /** Absent for what belongs to the group, such as its services. */
   readonly task?: TaskSpec;
+  /** From templates with `env = true`. */
+  readonly templateEnvironment?: ReadonlyMap<string, string>;
+  /** Gives the directories as the agent sees them, even for an isolated task: for where to put its files. */
+  readonly hostPaths?: boolean;
+}
+
+export interface DriverContext extends TaskContext {
+  readonly task: TaskSpec;
 }
 
 type Entry = readonly [name: string, value: string];
@@ -43,42 +53,53 @@ export function nodeVariables({ node, job }: AllocationContext): Variables {
   ]);
 }
 
-function inherited({ hostEnvironment }: AllocationContext): Entry[] {
+function inherited({ hostEnvironment, task }: TaskContext): Entry[] {
+  if (task?.Driver === 'docker') return [];
   return Object.entries(hostEnvironment).flatMap(([name, value]): Entry[] =>
     value === undefined || WITHHELD.test(name) ? [] : [[name, value]],
   );
 }
 
-function identity({ assignment: { allocId, slot }, job, group, node, directory }: AllocationContext): Entry[] {
+function identity(context: TaskContext): Entry[] {
+  const { assignment, job, group, node } = context;
+  const { allocId, slot } = assignment;
   return Object.entries({
     NOMAD_ALLOC_ID: allocId,
     NOMAD_SHORT_ALLOC_ID: allocId.slice(0, 8),
     NOMAD_ALLOC_NAME: allocationName({ jobId: job.ID, group: group.Name, slot }),
     NOMAD_ALLOC_INDEX: String(slot),
-    NOMAD_ALLOC_DIR: `${directory}/alloc`,
+    NOMAD_ALLOC_DIR: directoriesOf(context).alloc,
     NOMAD_GROUP_NAME: group.Name,
     NOMAD_JOB_ID: job.ID,
     NOMAD_JOB_NAME: job.Name,
+    ...(job.ParentID ? { NOMAD_JOB_PARENT_ID: job.ParentID } : {}),
     NOMAD_NAMESPACE: job.Namespace,
     NOMAD_DC: node.datacenter,
     NOMAD_REGION: job.Region,
   });
 }
 
-function taskFacts({ task, directory }: TaskContext): Entry[] {
+function taskFacts(context: TaskContext): Entry[] {
+  const { task } = context;
   if (!task) return [];
+  const { local, secrets } = directoriesOf(context);
+  const limitMiB = memoryLimitMiB({ ...context, task });
   return Object.entries({
     NOMAD_TASK_NAME: task.Name,
-    NOMAD_TASK_DIR: `${directory}/${task.Name}/local`,
-    NOMAD_SECRETS_DIR: `${directory}/${task.Name}/secrets`,
+    NOMAD_TASK_DIR: local,
+    NOMAD_SECRETS_DIR: secrets,
     NOMAD_CPU_LIMIT: String(task.Resources.CPU),
     NOMAD_MEMORY_LIMIT: String(task.Resources.MemoryMB),
+    ...(context.assignment.oversubscribed && task.Resources.MemoryMaxMB > 0
+      ? { NOMAD_MEMORY_MAX_LIMIT: String(limitMiB) }
+      : {}),
   });
 }
 
-function network({ assignment: { address, ports } }: AllocationContext): Entry[] {
-  return ports.flatMap(({ label, value, to }) => {
-    const inside = String(to !== null && to > 0 ? to : value);
+function network(context: TaskContext): Entry[] {
+  const { address, ports } = context.assignment;
+  return ports.flatMap(({ label, value }) => {
+    const inside = String(insidePort(context, label));
     const byKind = {
       PORT: inside,
       ALLOC_PORT: inside,
@@ -92,7 +113,7 @@ function network({ assignment: { address, ports } }: AllocationContext): Entry[]
   });
 }
 
-/** Nomad's task environment. Later sources win: the agent's own, Nomad's variables, meta, and the `env` block. */
+/** Nomad's task environment. Later sources win: the agent's own, Nomad's variables, meta, `env`, and templates. */
 export function taskEnvironment(context: TaskContext): Map<string, string> {
   const { job, group, task } = context;
   const environment = new Map([
@@ -110,6 +131,9 @@ export function taskEnvironment(context: TaskContext): Map<string, string> {
   for (const [key, value] of meta) environment.set(`NOMAD_META_${key.toUpperCase()}`, value);
   for (const [key, value] of meta) environment.set(`NOMAD_META_${key}`, value);
 
+  const templated = context.templateEnvironment ?? [];
+  for (const [name, value] of templated) environment.set(name, value);
+
   const block = Object.entries(task?.Env ?? {});
   // An entry may quote another, one level deep. What is already set wins, so `PATH = "${PATH}:/opt"` extends it.
   const siblings = new Map(block.map(([name, value]): Entry => [fill(name), fill(value)]));
@@ -118,5 +142,5 @@ export function taskEnvironment(context: TaskContext): Map<string, string> {
     const quotesItself = value.includes(`\${${name}}`);
     return [fill(name), quotesItself ? fill(value) : fillOwn(value)];
   });
-  return new Map([...environment, ...own]);
+  return new Map([...environment, ...own, ...templated]);
 }

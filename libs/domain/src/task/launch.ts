@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { matchesAny as matchesAnyGlob } from '../constraint/index.js';
+import { directoriesOf } from '../driver/view.js';
 import type { TaskSpec } from '../jobspec/index.js';
-import { nodeVariables, taskEnvironment, type AllocationContext } from './environment.js';
+import { nodeVariables, taskEnvironment, type AllocationContext, type DriverContext } from './environment.js';
 import { interpolator } from './interpolate.js';
 
-const rawExecConfig = z.object({
+const processConfig = z.object({
   command: z.string(),
   args: z.array(z.string()).default([]),
   work_dir: z.string().optional(),
@@ -19,14 +20,18 @@ export interface Launch {
   readonly workDirectory: string;
 }
 
-export function rawExecLaunch(context: AllocationContext, task: TaskSpec): Launch {
-  const config = rawExecConfig.parse(task.Config);
-  const environment = taskEnvironment({ ...context, task });
+export const rawExecLaunch = (context: AllocationContext, task: TaskSpec): Launch =>
+  processLaunch({ ...context, task });
+
+/** For `raw_exec` and `exec`. Its paths are as the task sees them. */
+export function processLaunch(context: DriverContext): Launch {
+  const config = processConfig.parse(context.task.Config);
+  const environment = taskEnvironment(context);
   const fill = interpolator(environment, nodeVariables(context));
   return {
     command: fill(config.command),
     args: config.args.map(fill),
     environment: new Map([...environment].filter(([name]) => !matchesAnyGlob(config.denied_envvars, name))),
-    workDirectory: config.work_dir === undefined ? `${context.directory}/${task.Name}` : fill(config.work_dir),
+    workDirectory: config.work_dir === undefined ? directoriesOf(context).task : fill(config.work_dir),
   };
 }

@@ -1,0 +1,3 @@
+export type { DriverContext } from '../task/environment.js';
+export { processLaunch } from '../task/launch.js';
+export * from './view.js';
