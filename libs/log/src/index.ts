@@ -15,3 +15,8 @@ export type { Outcome } from './region/sender.js';
 export { startMicroservice, type RunningMicroservice, type RunningService } from './nest/microservice.js';
 export { NestLogger } from './nest/nest-logger.js';
 export { TopicServer } from './nest/topic-server.js';
+
+export { ArchiveDamaged, planArchive, writeArchive } from './backup/archive.js';
+export { checkArchive, restoreArchive, type CheckedArchive } from './backup/restore.js';
+export { auditLog } from './backup/verify.js';
+export { servicesBelow } from './format/announcements.js';

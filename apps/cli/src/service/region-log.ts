@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import type { RegionLog } from '#libs/log';
 import type { Lifetime } from './lifetime.js';
@@ -17,6 +18,7 @@ export async function openLogFor(lifetime: Lifetime, source: LogSource, logger: 
   const log = await openRegionLog(topics, {
     region: source.region,
     logger,
+    service: `${String(logger.bindings().name)} on ${hostname()} (pid ${process.pid})`,
     snapshotEveryCommits: source.snapshotEveryCommits,
   });
   lifetime.keep({ failed: log.failed, stop: () => log.close() });

@@ -1,3 +1,4 @@
+import { ONLY } from '../region/model.js';
 import { partsOf, type Current } from '../schema/decode.js';
 import { DecodeError } from '../schema/versioned.js';
 import { evolve } from '../state/evolve.js';
@@ -24,6 +25,11 @@ export function follow(state: State, record: Current<LogRecord>): Applied | null
   if (record.type === 'takeover') {
     const { instance, nonce, replaces } = record;
     if (replaces === position.epoch) state.position = { ...position, epoch: replaces + 1, writer: { instance, nonce } };
+    return null;
+  }
+  if (record.type === 'restored') {
+    // The inbox is read again from its first kept offset, and receipts catch what is a repeat.
+    state.inboxPosition.remove(ONLY);
     return null;
   }
   if (record.epoch !== position.epoch || record.index !== position.index + 1) return null;

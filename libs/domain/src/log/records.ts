@@ -11,6 +11,8 @@ export const MAX_COMMIT_BYTES = 4 * 1024 * 1024;
 const kinds = [
   record('genesis', 1, { logId: id }),
   record('takeover', 1, { replaces: whole, instance: id, nonce: id }),
+  // Ends what `drover restore` wrote. The topics beside this log are not those that it had before.
+  record('restored', 1, {}),
   record('commit', 1, {
     epoch: whole,
     index: whole,

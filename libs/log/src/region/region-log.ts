@@ -1,7 +1,10 @@
 import type { Logger } from 'pino';
-import { encodeSignal, type Command, type Signal, type State } from '#libs/domain';
+import { encodeSignal, formatLevelOf, type Command, type Signal, type State } from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
+import { keepAnnouncing } from '../format/announcements.js';
+import { Survey, type OldVersions } from '../format/survey.js';
 import { loadSnapshot } from '../snapshots/load.js';
+import { refuseUnfinishedRestore } from '../snapshots/restoring.js';
 import { SNAPSHOT_EVERY, Snapshotter } from '../snapshots/snapshotter.js';
 import type { Topics } from '../topics/topics.js';
 import { either, pause } from '../waiting.js';
@@ -40,6 +43,11 @@ export interface RegionLog {
   /** Takes snapshots as they fall due, until the result is called. For the writer, while it leads. */
   takeSnapshots(): () => void;
 
+  /** Takes a snapshot of `state` now, and resolves with its index. */
+  snapshot(): Promise<number>;
+
+  oldVersions(): Promise<OldVersions>;
+
   /** Closes the topics too. */
   close(): Promise<void>;
 }
@@ -47,6 +55,8 @@ export interface RegionLog {
 export interface RegionLogOptions {
   readonly region: string;
   readonly logger: Logger;
+  /** The name under which this process says which format level it supports. Without one it says nothing. */
+  readonly service?: string;
   readonly snapshotEveryCommits?: number;
   readonly snapshotEveryBytes?: number;
   readonly answerTimeoutMs?: number;
@@ -75,6 +85,7 @@ export async function openRegionLog(topics: Topics, options: RegionLogOptions): 
 
 async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLog> {
   const { region, logger } = options;
+  await refuseUnfinishedRestore(topics);
   const logId = await establishLogId(topics);
   const cursor = await loadSnapshot(topics, { logId, upToIndex: Infinity, logger });
   const end = await topics.endOffset('events');
@@ -90,6 +101,10 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
 
   const catchUp = new CatchUp(topics, replica, options.catchUpTimeoutMs ?? CATCH_UP_TIMEOUT_MS);
   const sender = new Sender(topics, replica, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
+  const survey = new Survey(topics, { logId, logger, signal: replica.stopped });
+  const sendSignal = async (signal: Signal): Promise<void> =>
+    topics.append('signals', [encodeSignal(signal, formatLevelOf(cursor.state))]);
+  if (options.service) void keepAnnouncing(options.service, sendSignal, replica.stopped);
   return {
     region,
     topics,
@@ -98,8 +113,10 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     onRecord: (listener) => replica.onRecord(listener),
     caughtUp: () => catchUp.wait(),
     send: (command, actor) => sender.send(command, actor),
-    signal: (signal) => topics.append('signals', [encodeSignal(signal)]),
+    signal: sendSignal,
     takeSnapshots: () => snapshotter.start(),
+    snapshot: () => snapshotter.take(replica.stopped),
+    oldVersions: () => survey.take(),
     async replay(upToIndex, stop) {
       const signal = either(replica.stopped, stop);
       const start = await loadSnapshot(topics, { logId, upToIndex, logger, signal });

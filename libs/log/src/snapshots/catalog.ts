@@ -7,11 +7,17 @@ export interface Stored extends Range {
   readonly head: SnapshotHead;
 }
 
+interface Unusable {
+  readonly offset: number;
+  readonly reason: string;
+  readonly damaged?: true;
+}
+
 export interface Catalog {
   /** The whole snapshots of this log, the furthest into it first. */
   readonly whole: readonly Stored[];
   /** What cannot be used, by its latest offset in the `snapshots` topic. */
-  readonly unusable: readonly { readonly offset: number; readonly reason: string }[];
+  readonly unusable: readonly Unusable[];
 }
 
 interface Tally {
@@ -26,11 +32,11 @@ interface Tally {
 export async function readCatalog(topics: Topics, logId: string, signal?: AbortSignal): Promise<Catalog> {
   const range = { from: await topics.firstOffset('snapshots'), end: await topics.endOffset('snapshots') };
   const tallies = new Map<string, Tally>();
-  const unusable: { offset: number; reason: string }[] = [];
+  const unusable: Unusable[] = [];
   for await (const { offset, value } of readRange(topics, 'snapshots', range, signal)) {
     const chunk = decodeChunk(value, offset);
     if (!chunk) {
-      unusable.push({ offset, reason: 'a chunk is damaged' });
+      unusable.push({ offset, reason: 'a chunk is damaged', damaged: true });
       continue;
     }
     const head = chunk.snapshot;

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { crc32 } from 'node:zlib';
 import type { Logger } from 'pino';
-import { DecodeError, restoreLine, State } from '#libs/domain';
+import { DecodeError, notingOldVersions, restoreLine, State, type VersionName } from '#libs/domain';
 import { asError, RecordsLost } from '../errors.js';
 import { Cursor } from '../region/cursor.js';
 import { readRange, readRecord } from '../topics/read-range.js';
@@ -17,6 +17,7 @@ export interface LoadOptions {
   readonly upToIndex: number;
   readonly logger: Logger;
   readonly signal?: AbortSignal;
+  readonly onOldVersion?: (met: VersionName) => void;
 }
 
 /** A cursor at the newest whole snapshot at or before `upToIndex`, or else at the start of the log. */
@@ -37,29 +38,31 @@ export async function loadSnapshot(topics: Topics, options: LoadOptions): Promis
 
 async function loadNewest(
   topics: Topics,
-  { logId, upToIndex, logger, signal }: LoadOptions,
+  options: LoadOptions,
 ): Promise<{ head: SnapshotHead; state: State } | null> {
+  const { logId, upToIndex, logger, signal } = options;
   const { whole, unusable } = await readCatalog(topics, logId, signal);
   const chosen = whole.find(({ head }) => head.index <= upToIndex);
   for (const { offset, reason } of unusable) {
     if (offset >= (chosen?.end ?? 0)) logger.warn({ offset, reason }, 'Passing over a snapshot');
   }
-  return chosen ? { head: chosen.head, state: await restore(topics, chosen, signal) } : null;
+  return chosen ? { head: chosen.head, state: await restore(topics, chosen, options) } : null;
 }
 
-async function restore(topics: Topics, stored: Stored, signal: AbortSignal | undefined): Promise<State> {
+async function restore(topics: Topics, stored: Stored, options: LoadOptions): Promise<State> {
+  const { signal, onOldVersion = (): void => undefined } = options;
   const state = new State();
   const text = new StringDecoder();
   let unfinishedLine = '';
   let nextPart = 0;
   for await (const { offset, value } of readRange(topics, 'snapshots', stored, signal)) {
-    const chunk = decodeChunk(value, offset);
+    const chunk = notingOldVersions(onOldVersion, () => decodeChunk(value, offset));
     if (chunk?.snapshot.id !== stored.head.id || chunk.part !== nextPart) continue;
     nextPart++;
     try {
       const lines = (unfinishedLine + text.write(await unpack(chunk.data))).split('\n');
       unfinishedLine = lines.pop() ?? '';
-      for (const line of lines) restoreLine(state, line);
+      notingOldVersions(onOldVersion, () => lines.forEach((line) => restoreLine(state, line)));
     } catch (error) {
       // Its checksum holds, so this is what was written, and by a release that knows more.
       throw new DecodeError(`Cannot read offset ${offset} of the snapshots topic: ${asError(error).message}`);

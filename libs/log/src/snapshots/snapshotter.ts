@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { asError } from '../errors.js';
+import { asError, LogUnavailable } from '../errors.js';
 import type { Replica } from '../region/replica.js';
 import type { Topics } from '../topics/topics.js';
 import { either } from '../waiting.js';
@@ -41,6 +41,17 @@ export class Snapshotter {
     };
   }
 
+  /** Takes one now, in any process, and resolves with its index once it reads back whole. */
+  async take(signal: AbortSignal): Promise<number> {
+    // Also if it fails: trying again at every commit would only fill a full disk faster.
+    this.atLastSnapshot = this.progress();
+    const { logId, index, offset } = await writeSnapshot(this.topics, this.replica.cursor, signal);
+    const [newest] = await dropOldSnapshots(this.topics, logId, signal);
+    if (!newest || newest.offset < offset) throw new LogUnavailable('A snapshot did not read back whole. Try again.');
+    this.logger.info({ index }, 'Took a snapshot');
+    return index;
+  }
+
   private progress(): Amount {
     const { state, bytesTaken } = this.replica.cursor;
     return { commits: state.position.index, bytes: bytesTaken };
@@ -55,12 +66,8 @@ export class Snapshotter {
   private async takeWhileDue(signal: AbortSignal): Promise<void> {
     this.busy = true;
     while (!signal.aborted && this.isDue()) {
-      // Also if it fails: trying again at every commit would only fill a full disk faster.
-      this.atLastSnapshot = this.progress();
       try {
-        const { logId, index } = await writeSnapshot(this.topics, this.replica.cursor, signal);
-        await dropOldSnapshots(this.topics, logId, signal);
-        this.logger.info({ index }, 'Took a snapshot');
+        await this.take(signal);
       } catch (error) {
         if (!signal.aborted) this.logger.warn({ reason: asError(error).message }, 'Could not finish a snapshot');
       }

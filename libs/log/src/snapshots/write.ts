@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { captureState, encodeImage, type StateImage } from '#libs/domain';
+import { captureState, encodeImage, formatLevelOf, type StateImage } from '#libs/domain';
 import type { Cursor } from '../region/cursor.js';
 import type { Topics } from '../topics/topics.js';
 import { readCatalog } from './catalog.js';
@@ -16,21 +16,22 @@ export async function writeSnapshot(topics: Topics, cursor: Cursor, signal: Abor
   const { logId, epoch, index } = state.position;
   if (logId === null) throw new Error('An empty log has no snapshot.');
   const snapshot = { id: randomUUID(), logId, epoch, index, offset, lastChecksum };
+  const level = formatLevelOf(state);
   let part = 0;
-  for (const { bytes, last } of pieces(captureState(state))) {
+  for (const { bytes, last } of pieces(captureState(state), level)) {
     const data = await pack(bytes);
     signal.throwIfAborted();
-    await topics.append('snapshots', [encodeChunk({ snapshot, part: part++, last, data })]);
+    await topics.append('snapshots', [encodeChunk({ snapshot, part: part++, last, data }, level)]);
   }
   return snapshot;
 }
 
 /** Cuts the image's lines into even pieces, so that a row of any size fits. */
-function* pieces(image: StateImage): Iterable<{ bytes: Buffer; last: boolean }> {
+function* pieces(image: StateImage, level: number): Iterable<{ bytes: Buffer; last: boolean }> {
   let carried = Buffer.alloc(0);
   let text = '';
   let textBytes = 0;
-  for (const line of encodeImage(image)) {
+  for (const line of encodeImage(image, level)) {
     text += `${line}\n`;
     textBytes += Buffer.byteLength(line) + 1;
     if (carried.length + textBytes < CHUNK_BYTES) continue;
@@ -43,8 +44,9 @@ function* pieces(image: StateImage): Iterable<{ bytes: Buffer; last: boolean }> 
   yield { bytes: Buffer.concat([carried, Buffer.from(text)]), last: true };
 }
 
-/** Goes by what reads back whole, not by what was written. */
-export async function dropOldSnapshots(topics: Topics, logId: string, signal: AbortSignal): Promise<void> {
+/** Goes by what reads back whole, not by what was written. Returns those that it kept, the newest first. */
+export async function dropOldSnapshots(topics: Topics, logId: string, signal: AbortSignal): Promise<SnapshotHead[]> {
   const kept = (await readCatalog(topics, logId, signal)).whole.slice(0, SNAPSHOTS_KEPT);
   if (kept.length > 0) await topics.dropBefore('snapshots', Math.min(...kept.map(({ from }) => from)));
+  return kept.map(({ head }) => head);
 }
