@@ -5,6 +5,8 @@ import { AGENT_PATH, HEARTBEAT_INTERVAL_MS, MAX_GATEWAY_MESSAGE_BYTES, type LogM
 import type { Allocations } from '../allocation/allocations.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { AgentOptions } from '../options.js';
+import type { AllocationStore } from '../store/allocation-store.js';
+import type { StoreFormat } from '../store/format.js';
 import type { Store } from '../store/store.js';
 import type { Outbox } from './outbox.js';
 import type { Questions } from './questions.js';
@@ -80,6 +82,19 @@ export class Link implements SessionHost {
     this.store.mark.save({ type: 'log-mark', mark }).catch((error: unknown) => {
       this.logger.error({ err: error }, "Cannot write to the agent's store");
     });
+  }
+
+  get format(): StoreFormat {
+    return this.store.format;
+  }
+
+  upgradeStore(level: number, begunIndex: number): void {
+    const { allocations } = this;
+    const inUse = (): AllocationStore[] => allocations.ids().flatMap((id) => allocations.get(id)?.store ?? []);
+    this.store.upgrade(level, begunIndex, inUse).then(
+      () => this.session?.reportStore(),
+      (error: unknown) => this.logger.error({ err: error }, "Cannot rewrite the agent's store"),
+    );
   }
 
   noteContact(): void {

@@ -1,10 +1,11 @@
 import type { WebSocket } from 'ws';
 import { agentMessages, gatewayMessages, mismatchWithLog, Peer, refuseCall } from '#libs/client';
 import type { AgentMessage, Assignments, GatewayMessage, LogMark } from '#libs/client';
-import type { AllocationReport, JobDocument } from '#libs/domain';
+import { FORMAT_LEVEL, unsupportedLevel, type AllocationReport, type JobDocument } from '#libs/domain';
 import type { Allocations, Assigned } from '../allocation/allocations.js';
 import { answerCall } from '../allocation/answer-call.js';
 import type { LocalNode } from '../node/local-node.js';
+import type { StoreFormat } from '../store/format.js';
 import type { Outbox } from './outbox.js';
 import type { Questions } from './questions.js';
 
@@ -16,7 +17,9 @@ export interface SessionHost {
   readonly questions: Questions;
   /** The newest assignments that this node has acted on. */
   readonly seen: LogMark | null;
+  readonly format: StoreFormat;
   advanceTo(mark: LogMark): void;
+  upgradeStore(level: number, begunIndex: number): void;
   /** A message has come from an API that knows this node. */
   noteContact(): void;
   giveUp(reason: string): void;
@@ -41,7 +44,7 @@ export class Session {
     this.closed = new Promise((resolve) => (onClose = resolve));
     this.peer = new Peer(socket, {
       incoming: gatewayMessages,
-      outgoing: agentMessages,
+      outgoing: { ...agentMessages, stamp: (message) => agentMessages.stamp(message, host.format.level) },
       onMessage: (message) => this.receive(message),
       onTick: () => this.peer.send({ type: 'Heartbeat' }),
       onClose,
@@ -56,7 +59,12 @@ export class Session {
       profile: node.profileAt(address),
       reports,
       seen,
+      store: host.format.status,
     });
+  }
+
+  reportStore(): void {
+    this.peer.send({ type: 'StoreRewritten', store: this.host.format.status });
   }
 
   sendReports(): void {
@@ -93,6 +101,10 @@ export class Session {
         break;
       case 'Reply':
         this.host.questions.take(message.questionId, message.reply);
+        break;
+      case 'Upgrade':
+        if (message.level > FORMAT_LEVEL) return this.host.giveUp(unsupportedLevel(message.level, FORMAT_LEVEL));
+        this.host.upgradeStore(message.level, message.begunIndex);
         break;
       case 'Refused':
         return this.host.giveUp(message.reason);

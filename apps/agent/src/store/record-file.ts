@@ -1,12 +1,14 @@
 import { open, readFile, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { decode, DecodeError } from '#libs/domain';
-import type { z } from 'zod';
+import { decode, DecodeError, FIRST_LEVEL, notingOldVersions, type Family, type VersionName } from '#libs/domain';
 
-interface Records<Value> {
-  readonly schema: z.ZodType<Value>;
-  stamp(value: Value): object;
+/** What the files of one store share. */
+export interface FileFormat {
+  readonly level: number;
+  noteOldVersion(met: VersionName): void;
 }
+
+const UNTRACKED: FileFormat = { level: FIRST_LEVEL, noteOldVersion: () => undefined };
 
 export async function syncDirectory(path: string): Promise<void> {
   const handle = await open(path);
@@ -30,17 +32,28 @@ export class RecordFile<Value> {
   private latest: string | undefined;
   private lastWrite: Promise<void> = Promise.resolve();
   private hasQueuedWrite = false;
+  private queue: Promise<void> = Promise.resolve();
+  private format = UNTRACKED;
 
   constructor(
     readonly path: string,
-    private readonly records: Records<Value>,
+    private readonly records: Family<Value>,
     /** Awaited before each write. */
     private readonly prepare: () => Promise<void> = async () => undefined,
   ) {}
 
+  keptIn(format: FileFormat): this {
+    this.format = format;
+    return this;
+  }
+
   async read(): Promise<Value | undefined> {
     try {
-      return decode(this.records.schema, await readFile(this.path, 'utf8'));
+      const text = await readFile(this.path, 'utf8');
+      return notingOldVersions(
+        (met) => this.format.noteOldVersion(met),
+        () => decode(this.records.schema, text),
+      );
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
       throw error instanceof DecodeError ? new DecodeError(`Cannot read ${this.path}: ${error.message}`) : error;
@@ -49,16 +62,34 @@ export class RecordFile<Value> {
 
   /** Resolves when this value, or a later one, is on disk. Values saved during a write share the next. */
   save(value: Value): Promise<void> {
-    const text = JSON.stringify(this.records.stamp(value));
+    const text = this.encode(value);
     if (text === this.latest) return this.lastWrite;
     this.latest = text;
     if (this.hasQueuedWrite) return this.lastWrite;
     this.hasQueuedWrite = true;
-    return (this.lastWrite = this.settled().then(() => this.writeLatest()));
+    return (this.lastWrite = this.enqueue(() => this.writeLatest()));
+  }
+
+  /** Writes what the file holds again, in the versions of the present level. */
+  rewrite(): Promise<void> {
+    return this.enqueue(async () => {
+      const value = await this.read();
+      if (value !== undefined) await replaceFile(this.path, this.encode(value));
+    });
   }
 
   settled(): Promise<void> {
-    return this.lastWrite.catch(() => undefined);
+    return this.queue;
+  }
+
+  private encode(value: Value): string {
+    return JSON.stringify(this.records.stamp(value, this.format.level));
+  }
+
+  private enqueue(write: () => Promise<void>): Promise<void> {
+    const written = this.queue.then(write);
+    this.queue = written.catch(() => undefined);
+    return written;
   }
 
   private async writeLatest(): Promise<void> {

@@ -2,6 +2,7 @@ import { mkdir, readdir, realpath, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path';
 import { lockDirectory, type Unlock } from '#libs/lock';
 import { AllocationStore } from './allocation-store.js';
+import { StoreFormat } from './format.js';
 import { RecordFile } from './record-file.js';
 import { markRecords, nodeRecords, type MarkRecord, type NodeRecord, type Order, type Progress } from './records.js';
 
@@ -14,6 +15,7 @@ export interface StoredAllocation {
 
 /** An agent's data directory, locked while it is open. */
 export class Store {
+  readonly format: StoreFormat;
   readonly node: RecordFile<NodeRecord>;
   readonly mark: RecordFile<MarkRecord>;
   private readonly contactPath: string;
@@ -22,8 +24,9 @@ export class Store {
     readonly directory: string,
     private readonly unlock: Unlock,
   ) {
-    this.node = new RecordFile(join(directory, 'node.json'), nodeRecords);
-    this.mark = new RecordFile(join(directory, 'log-mark.json'), markRecords);
+    this.format = new StoreFormat(join(directory, 'format.json'));
+    this.node = new RecordFile(join(directory, 'node.json'), nodeRecords).keptIn(this.format);
+    this.mark = new RecordFile(join(directory, 'log-mark.json'), markRecords).keptIn(this.format);
     this.contactPath = join(directory, 'last-contact');
   }
 
@@ -32,11 +35,28 @@ export class Store {
     // Tasks get absolute paths, and /proc names their pipes without symbolic links.
     const directory = await realpath(dataDir);
     await mkdir(join(directory, 'state'), { recursive: true, mode: 0o700 });
-    return new Store(directory, await lockDirectory(directory));
+    const store = new Store(directory, await lockDirectory(directory));
+    await store.format.load().catch(async (error: unknown) => {
+      await store.close();
+      throw error;
+    });
+    return store;
   }
 
   allocation(allocId: string): AllocationStore {
-    return new AllocationStore(this.directory, allocId);
+    const store = new AllocationStore(this.directory, allocId);
+    for (const file of [store.order, store.progress]) file.keptIn(this.format);
+    return store;
+  }
+
+  /** `inUse` gives the very objects that others write through, so that a rewrite takes its turn with their writes. */
+  upgrade(level: number, begunIndex: number, inUse: () => readonly AllocationStore[]): Promise<void> {
+    const files = (): Pick<RecordFile<unknown>, 'rewrite'>[] => [
+      this.node,
+      this.mark,
+      ...inUse().flatMap(({ order, progress }) => [order, progress]),
+    ];
+    return this.format.upgrade(level, begunIndex, files);
   }
 
   async allocations(): Promise<StoredAllocation[]> {
@@ -65,7 +85,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.node.settled(), this.mark.settled()]);
+    await Promise.all([this.format.settled(), this.node.settled(), this.mark.settled()]);
     await this.unlock();
   }
 }

@@ -14,7 +14,7 @@ import {
   type Question,
   type Reply,
 } from '#libs/client';
-import type { AllocationReport } from '#libs/domain';
+import type { AllocationReport, RegionFormat, StoreStatus } from '#libs/domain';
 import type { AssignmentFeed } from './assignment-feed.js';
 
 export interface ConnectionEvents {
@@ -22,6 +22,8 @@ export interface ConnectionEvents {
   onHeard(nodeId: string): void;
   onReports(nodeId: string, reports: AllocationReport[], onRecorded: () => void): void;
   onQuestion(nodeId: string, allocId: string, question: Question, signal: AbortSignal): Promise<Reply>;
+  onStore(nodeId: string, store: StoreStatus): void;
+  formatLevel(): number;
   onClose(connection: AgentConnection, reason: string): void;
 }
 
@@ -41,7 +43,7 @@ export class AgentConnection {
   ) {
     this.peer = new Peer(socket, {
       incoming: agentMessages,
-      outgoing: gatewayMessages,
+      outgoing: { ...gatewayMessages, stamp: (message) => gatewayMessages.stamp(message, events.formatLevel()) },
       onMessage: (message) => this.receive(message),
       onClose: (reason) => {
         const lost = refuseCall('unavailable', 'The connection to the node was lost before it answered');
@@ -69,6 +71,10 @@ export class AgentConnection {
   refuse(reason: string): void {
     this.peer.send({ type: 'Refused', reason });
     this.peer.close(reason);
+  }
+
+  tellUpgrade({ level, begunIndex }: RegionFormat): void {
+    this.peer.send({ type: 'Upgrade', level, begunIndex });
   }
 
   tellChanges(allocIds: Iterable<string>): void {
@@ -109,6 +115,9 @@ export class AgentConnection {
         return this.peer.send(message);
       case 'Reports':
         return this.takeReports(message.reports);
+      case 'StoreRewritten':
+        // One that comes early answers an earlier connection, and this one will be asked again.
+        return this.admitted && this.events.onStore(this.admitted.nodeId, message.store);
       case 'Answer':
         return this.calls.get(message.callId)?.(message.outcome);
       case 'Question':

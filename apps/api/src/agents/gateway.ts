@@ -1,13 +1,20 @@
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { refuseCall, type Call, type Hello, type Outcome } from '#libs/client';
-import { API_SIGNAL_INTERVAL_MS, type Allocation, type Change, type Node } from '#libs/domain';
+import {
+  API_SIGNAL_INTERVAL_MS,
+  formatLevelOf,
+  regionFormatOf,
+  type Allocation,
+  type Change,
+  type Node,
+} from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import type { ApiOptions } from '../options.js';
 import { AssignmentFeed } from './assignment-feed.js';
 import { AgentConnection, type ConnectionEvents } from './connection.js';
 import { answerQuestion } from './questions/answer.js';
-import { registerNode } from './registration.js';
+import { registerNode, reportStore } from './registration.js';
 import { ReportBatcher } from './report-batcher.js';
 
 /** Signal intervals without a signal getting through, after which agents are better off at another instance. */
@@ -48,6 +55,11 @@ export class Gateway {
       if (alloc?.nodeId !== nodeId) return refuseCall('not-found', 'The allocation is not on this node');
       return answerQuestion(question, { alloc, options: this.options, signal, callNode: this.callNode.bind(this) });
     },
+    onStore: (nodeId, store) => {
+      // The next hello says the same.
+      reportStore(this.log, nodeId, store).catch((error: unknown) => this.byNode.get(nodeId)?.close(String(error)));
+    },
+    formatLevel: () => formatLevelOf(this.log.state),
     onClose: (connection, reason) => this.forget(connection, reason),
   };
 
@@ -112,6 +124,8 @@ export class Gateway {
     this.unregistered.delete(connection);
     this.byNode.set(nodeId, connection);
     this.heard.add(nodeId);
+    const format = regionFormatOf(this.log.state);
+    if (hello.store && hello.store.rewrittenFor !== format.begunIndex) connection.tellUpgrade(format);
     connection.admit(nodeId, new AssignmentFeed(this.log.state, nodeId));
     this.logger.info({ nodeId, node: hello.profile.name }, 'A node connected');
   }
@@ -128,6 +142,10 @@ export class Gateway {
   private note(change: Change): void {
     if (change.table === 'nodes' && !isPresent(change.after)) {
       this.byNode.get(change.key)?.close('the node must register again');
+    }
+    if (change.table === 'format' && change.after?.of === 'region') {
+      const begun = change.before?.of !== 'region' || change.before.begunIndex !== change.after.begunIndex;
+      if (begun) for (const connection of this.byNode.values()) connection.tellUpgrade(change.after);
     }
     if (change.table !== 'allocations') return;
     const nodeId = (change.after ?? change.before)?.nodeId;

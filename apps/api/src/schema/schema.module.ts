@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { SchemaController } from './schema.controller.js';
 
-@Module({})
+@Module({ controllers: [SchemaController] })
 export class SchemaModule {}

@@ -5,6 +5,7 @@ import {
   jobDocumentSchema,
   nodeProfileSchema,
   record,
+  storeStatusSchema,
   type ValueOf,
 } from '#libs/domain';
 import { z } from 'zod';
@@ -24,6 +25,8 @@ const agentKinds = [
     profile: nodeProfileSchema,
     reports,
     seen: logMarkSchema.nullable(),
+    /** Null from a node that keeps none, which no upgrade waits for. */
+    store: storeStatusSchema.nullable().default(null),
   }),
   heartbeat,
   // One batch at a time: the next follows `ReportsRecorded`.
@@ -31,6 +34,7 @@ const agentKinds = [
   record('Answer', 1, { callId: whole, outcome: outcomeSchema }),
   record('Question', 1, { questionId: whole, allocId: z.string(), question: questionSchema }),
   record('QuestionWithdrawn', 1, { questionId: whole }),
+  record('StoreRewritten', 1, { store: storeStatusSchema }),
 ];
 export const agentMessages = family('message from an agent', agentKinds);
 export type AgentMessage = ValueOf<typeof agentKinds>;
@@ -53,6 +57,8 @@ const gatewayKinds = [
   record('ReportsRecorded', 1, {}),
   record('Call', 1, { callId: whole, allocId: z.string(), call: callSchema }),
   record('Reply', 1, { questionId: whole, reply: replySchema }),
+  // Precedes all that is sent at that level. `StoreRewritten` answers it.
+  record('Upgrade', 1, { level: whole, begunIndex: whole }),
   // Final: dialling again would not help.
   record('Refused', 1, { reason: z.string() }),
 ];

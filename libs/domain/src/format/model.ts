@@ -3,10 +3,13 @@ import { id, whole } from '../schema/fields.js';
 import { FORMAT_LEVEL } from '../schema/level.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 
+export function unsupportedLevel(level: number, supported: number): string {
+  return `The region is at format level ${level}, and this Drover supports up to ${supported}. Upgrade it.`;
+}
+
 /** A reader stops at the record that raises the log past it, before it meets what it could misread. */
 const knownLevel = whole.refine((level) => level <= FORMAT_LEVEL, {
-  error: ({ input }) =>
-    `The region is at format level ${String(input)}, and this Drover supports up to ${FORMAT_LEVEL}. Upgrade it.`,
+  error: ({ input }) => unsupportedLevel(Number(input), FORMAT_LEVEL),
 });
 
 /** An agent's store has a handful of kinds, so this is every version of each for many releases. */

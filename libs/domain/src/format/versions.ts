@@ -23,7 +23,11 @@ export function versionUses(state: State, stored: readonly Holding[]): VersionUs
   const level = formatLevelOf(state);
   const written = catalogue()
     .filter(({ history }) => levelOfVersion(history, 1) <= level)
-    .map(({ name, history }) => ({ type: name, version: versionAt(history, level), holder: `new writes, at level ${level}` }));
+    .map(({ name, history }) => ({
+      type: name,
+      version: versionAt(history, level),
+      holder: `new writes, at level ${level}`,
+    }));
   const onNodes = agentStores(state).flatMap(({ node, store }) =>
     store.holds.map((held) => ({ ...held, holder: describeAgent(node) })),
   );
@@ -39,13 +43,18 @@ export function versionUses(state: State, stored: readonly Holding[]): VersionUs
     listed.set(key, name);
   }
   for (const { name: type, history } of catalogue()) {
-    for (let version = 1; version <= history.version; version++) listed.set(versionKeyOf({ type, version }), { type, version });
+    for (let version = 1; version <= history.version; version++)
+      listed.set(versionKeyOf({ type, version }), { type, version });
   }
   // An API that runs alone knows the kinds of an agent's store only from what agents say.
   for (const { type, version } of onNodes) newest.set(type, Math.max(version, newest.get(type) ?? 0));
 
   return [...listed]
-    .map(([key, name]) => ({ ...name, current: name.version === newest.get(name.type), holders: cut(holders.get(key)) }))
+    .map(([key, name]) => ({
+      ...name,
+      current: name.version === newest.get(name.type),
+      holders: cut(holders.get(key)),
+    }))
     .sort((a, b) => Number(a.type.includes('/')) - Number(b.type.includes('/')) || byName(a, b));
 }
 

@@ -11,6 +11,8 @@ const signalKinds = [
   record('WriterAlive', 1, { epoch: whole }),
   // Lets a standby take over at once after a clean stop.
   record('WriterResigned', 1, { epoch: whole }),
+  // The API instances elect one to read the inbox.
+  record('InboxClaimed', 1, { reader: id, term: whole }),
   record('LevelSupported', 1, { service: id, level: whole }),
 ];
 const signals = family('signal', signalKinds);

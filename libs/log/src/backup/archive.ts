@@ -81,7 +81,8 @@ export async function readArchive(
     if (!header && line.type === 'header') {
       header = line;
     } else if (header && line.type === 'entry') {
-      if (crc32(line.text) !== line.checksum) throw new ArchiveDamaged(`The record at offset ${offset} fails its checksum.`);
+      if (crc32(line.text) !== line.checksum)
+        throw new ArchiveDamaged(`The record at offset ${offset} fails its checksum.`);
       await onRecord(line.text, offset++);
     } else if (header && line.type === 'seal') {
       if (offset !== header.records) throw new ArchiveDamaged(`It has ${offset} of its ${header.records} records.`);

@@ -19,7 +19,8 @@ export async function checkArchive(open: () => Readable): Promise<CheckedArchive
   const cursor = new Cursor();
   const contents = await readArchive(open(), (text) => void cursor.take(text));
   const { logId, index } = cursor.state.position;
-  if (logId !== contents.header.logId) throw new ArchiveDamaged('Its records are of another log than its header names.');
+  if (logId !== contents.header.logId)
+    throw new ArchiveDamaged('Its records are of another log than its header names.');
   return { ...contents, index, level: formatLevelOf(cursor.state), open };
 }
 
@@ -62,7 +63,12 @@ async function appendRest(topics: Topics, archive: CheckedArchive, from: number,
 }
 
 /** Goes by what the target holds, not by what was sent to it. */
-async function readBack(topics: Topics, archive: CheckedArchive, closing: string, signal: AbortSignal): Promise<Cursor> {
+async function readBack(
+  topics: Topics,
+  archive: CheckedArchive,
+  closing: string,
+  signal: AbortSignal,
+): Promise<Cursor> {
   const end = await topics.endOffset('events');
   const stored = readRange(topics, 'events', { from: 0, end }, signal)[Symbol.asyncIterator]();
   const cursor = new Cursor();

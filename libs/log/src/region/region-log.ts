@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { encodeSignal, formatLevelOf, type Command, type Signal, type State } from '#libs/domain';
+import { encodeSignal, formatLevelOf, type Command, type Delivery, type Signal, type State } from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
 import { keepAnnouncing } from '../format/announcements.js';
 import { Survey, type OldVersions } from '../format/survey.js';
@@ -33,7 +33,7 @@ export interface RegionLog {
    * Asks the writer, and resolves once `state` holds the answer. A refusal is a result. Rejects with `OutcomeUnknown`,
    * or, having sent nothing, with `TooManyCommands` or `LogUnavailable`.
    */
-  send(command: Command, actor: string): Promise<Outcome>;
+  send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome>;
 
   signal(signal: Signal): Promise<void>;
 
@@ -112,7 +112,7 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     failed: replica.failed,
     onRecord: (listener) => replica.onRecord(listener),
     caughtUp: () => catchUp.wait(),
-    send: (command, actor) => sender.send(command, actor),
+    send: (command, actor, delivery) => sender.send(command, actor, delivery),
     signal: sendSignal,
     takeSnapshots: () => snapshotter.start(),
     snapshot: () => snapshotter.take(replica.stopped),

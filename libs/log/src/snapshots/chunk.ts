@@ -20,7 +20,13 @@ export type SnapshotHead = z.infer<typeof headSchema>;
 
 const kinds = [
   // `data` is the next piece of the state's lines, gzipped, in base64.
-  record('snapshot-chunk', 1, { checksum: whole, snapshot: headSchema, part: whole, last: z.boolean(), data: z.string() }),
+  record('snapshot-chunk', 1, {
+    checksum: whole,
+    snapshot: headSchema,
+    part: whole,
+    last: z.boolean(),
+    data: z.string(),
+  }),
   record('restoring', 1, { sha256: z.string() }),
 ];
 const records = family('snapshot record', kinds);

@@ -36,10 +36,7 @@ export async function loadSnapshot(topics: Topics, options: LoadOptions): Promis
   return new Cursor();
 }
 
-async function loadNewest(
-  topics: Topics,
-  options: LoadOptions,
-): Promise<{ head: SnapshotHead; state: State } | null> {
+async function loadNewest(topics: Topics, options: LoadOptions): Promise<{ head: SnapshotHead; state: State } | null> {
   const { logId, upToIndex, logger, signal } = options;
   const { whole, unusable } = await readCatalog(topics, logId, signal);
   const chosen = whole.find(({ head }) => head.index <= upToIndex);
