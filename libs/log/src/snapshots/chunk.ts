@@ -47,7 +47,7 @@ export function encodeStored(stored: Stored, level?: number): string {
 }
 
 export function encodeChunk(chunk: Chunk, level?: number): string {
-  return encodeStored({ type: 'snapshot-chunk', checksum: checksumOf(chunk), ...chunk }, level);
+  return encodeStored({ ...chunk, type: 'snapshot-chunk', checksum: checksumOf(chunk) }, level);
 }
 
 function decodeOrNull<Value>(schema: z.ZodType<Value>, text: string): Value | null {
