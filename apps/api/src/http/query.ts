@@ -28,6 +28,11 @@ export class Query {
     return this.values.get(name) || undefined;
   }
 
+  /** Every value of a parameter that may be repeated, but for empty ones. */
+  all(name: string): string[] {
+    return this.values.getAll(name).filter((value) => value !== '');
+  }
+
   /** A flag without a value, such as `?stale`, is true. */
   flag(name: string, fallback = false): boolean {
     const value = this.values.get(name);

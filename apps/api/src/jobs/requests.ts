@@ -2,6 +2,7 @@ import {
   defaultPoolOf,
   formatErrors,
   JOB_VERSION,
+  oversubscribesIn,
   parseJob,
   type CommandOf,
   type JobName,
@@ -42,6 +43,7 @@ export function parsedJob({ region, state }: Region, asked: Asked, body: WithJob
     region,
     namespace: namespaceOf(asked, body),
     defaultPoolOf: (namespace) => defaultPoolOf(state, namespace),
+    oversubscribesIn: (pool) => oversubscribesIn(state, pool),
   });
 }
 

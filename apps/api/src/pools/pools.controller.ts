@@ -1,22 +1,11 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import type { Pool } from '#libs/domain';
 import { each, readPage, Reads } from '../access/index.js';
 import { Call, found, Incoming } from '../http/index.js';
 import { listJobs } from '../jobs/queries.js';
 import { listNodes } from '../nodes/queries.js';
 import { SharedWrites } from '../regions/index.js';
-import { indexesOf, type Wire } from '../wire/values.js';
 import { applyPoolCommand } from './requests.js';
-
-function poolShape(pool: Pool): Wire {
-  return {
-    Name: pool.name,
-    Description: pool.description,
-    Meta: pool.meta,
-    SchedulerConfiguration: pool.algorithm ? { SchedulerAlgorithm: pool.algorithm } : null,
-    ...indexesOf(pool),
-  };
-}
+import { poolShape } from './shape.js';
 
 @Controller('v1/node')
 export class PoolsController {

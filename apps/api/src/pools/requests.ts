@@ -9,7 +9,7 @@ export const poolBody = lenient({
   Meta: labels,
   SchedulerConfiguration: lenient({
     SchedulerAlgorithm: z.enum(['binpack', 'spread', ''], 'is binpack or spread').optional(),
-    MemoryOversubscriptionEnabled: notSupported('memory oversubscription'),
+    MemoryOversubscriptionEnabled: z.boolean().optional(),
   }).optional(),
   NodeIdentityTTL: notSupported('node identities'),
 });
@@ -20,5 +20,6 @@ export function applyPoolCommand(asked: Asked, inPath?: string): CommandOf<'Appl
   if (!name) throw badRequest('A node pool needs a Name');
   checkSame('Name', body.Name, name);
   const algorithm = body.SchedulerConfiguration?.SchedulerAlgorithm || undefined;
-  return { type: 'ApplyPool', name, description: body.Description, meta: body.Meta, algorithm };
+  const memoryOversubscription = body.SchedulerConfiguration?.MemoryOversubscriptionEnabled;
+  return { type: 'ApplyPool', name, description: body.Description, meta: body.Meta, algorithm, memoryOversubscription };
 }

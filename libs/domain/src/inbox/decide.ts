@@ -12,7 +12,8 @@ function register(draft: Draft, nodeId: string, profile: NodeProfile): Result {
 }
 
 export const inboxDeciders: Deciders<InboxCommand> = {
-  AnswerMessage: (_draft, { error }): Result => (error === null ? DONE : refuse('invalid', error)),
+  AnswerMessage: (_draft, { error, createdId }): Result =>
+    error === null ? { ok: true, createdId } : refuse('invalid', error),
 
   RegisterForeignNode(draft, { nodeId, profile, eligible }): Result {
     const known = draft.state.nodes.get(nodeId);

@@ -3,15 +3,8 @@ import type { Evolvers } from '../state/evolve.js';
 import type { InboxEvent } from './model.js';
 
 export const inboxEvolvers: Evolvers<InboxEvent> = {
-  MessageReceived(state, { key, error, warnings, spot }, { index, timeMs }): void {
-    state.receipts.put({
-      key,
-      index,
-      timeMs,
-      ...(error !== undefined && { error }),
-      ...(warnings && { warnings }),
-      ...(spot && { spot }),
-    });
+  MessageReceived(state, { type: _type, source: _source, messageId: _id, ...receipt }, { index, timeMs }): void {
+    state.receipts.put({ index, timeMs, ...receipt });
   },
 
   InboxAdvanced(state, { place: { topicId, mark, partition, offset, answeredBefore } }): void {

@@ -17,6 +17,8 @@ export const receiptSchema = z.object({
   /** Absent if it was accepted. */
   error: z.string().optional(),
   warnings: z.string().optional(),
+  /** The job that a dispatch made. */
+  createdId: id.optional(),
   /** Of a refused message that came through the topic. */
   spot: spot.optional(),
 });
@@ -65,7 +67,7 @@ export type ForeignReport = z.infer<typeof foreignReport>;
 
 export const inboxCommands = [
   // For a message whose fate was settled before the writer: it was malformed, or another region acted on it.
-  record('AnswerMessage', 1, { error: z.string().nullable() }),
+  record('AnswerMessage', 1, { error: z.string().nullable(), createdId: id.optional() }),
   record('RegisterForeignNode', 1, { nodeId: id, profile: nodeProfileSchema, eligible: z.boolean() }),
   record('ReviveForeignNode', 1, { nodeId: id }),
   record('ReportForeignAllocations', 1, { reports: z.array(foreignReport) }),
@@ -73,7 +75,12 @@ export const inboxCommands = [
 export type InboxCommand = ValueOf<typeof inboxCommands>;
 
 export const inboxEvents = [
-  record('MessageReceived', 1, { ...message, error: z.string().optional(), spot: spot.optional() }),
+  record('MessageReceived', 1, {
+    ...message,
+    createdId: id.optional(),
+    error: z.string().optional(),
+    spot: spot.optional(),
+  }),
   record('InboxAdvanced', 1, { place }),
   record('ReceiptsForgotten', 1, { throughIndex: whole }),
 ];

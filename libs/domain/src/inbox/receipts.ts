@@ -39,7 +39,7 @@ export function passOver(state: State, delivery: Delivery): Decision | null {
 export function withReceipt(state: State, delivery: Delivery, { result, events }: Decision): Decision {
   const { key, source, messageId, warnings, turn } = delivery;
   const spot = turn ? { partition: turn.place.partition, offset: turn.place.offset } : undefined;
-  const remarks = result.ok ? { warnings } : { error: clipRemark(result.message), spot };
+  const remarks = result.ok ? { warnings, createdId: result.createdId } : { error: clipRemark(result.message), spot };
   const received: DomainEvent = { type: 'MessageReceived', key, source, messageId, ...remarks };
   return { result, events: [...events, ...makeRoom(state), received, ...advance(delivery)] };
 }
