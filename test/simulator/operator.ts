@@ -180,6 +180,7 @@ const WISHES: readonly (readonly [number, Wish])[] = [
     (_, random) => ({
       type: random.chance(0.85) ? 'StartRebalance' : 'CancelRebalance',
       pool: random.pick('default', 'all'),
+      stateful: true,
     }),
   ],
   [

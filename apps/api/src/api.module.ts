@@ -3,6 +3,7 @@ import { Database, Projection } from '#libs/projections';
 import { Reads, Writes } from './access/index.js';
 import { AllocationsController } from './allocations/allocations.controller.js';
 import { BackupModule } from './backup/backup.module.js';
+import { SchedulerController } from './cluster/scheduler.controller.js';
 import { SearchController } from './cluster/search.controller.js';
 import { Server } from './cluster/server.js';
 import { StatusController } from './cluster/status.controller.js';
@@ -18,6 +19,8 @@ import { InboxModule } from './inbox/inbox.module.js';
 import { jobFileControllers } from './jobfiles/index.js';
 import { JobReadsController } from './jobs/job-reads.controller.js';
 import { JobWritesController } from './jobs/job-writes.controller.js';
+import { LaunchesController } from './jobs/launches.controller.js';
+import { TagsController } from './jobs/tags.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
 import { NodesController } from './nodes/nodes.controller.js';
 import { LOGGER, OPTIONS, REGION_LOG, type ApiOptions } from './options.js';
@@ -50,15 +53,18 @@ interface Parts {
     ...jobFileControllers,
     JobReadsController,
     JobWritesController,
+    LaunchesController,
     NamespacesController,
     NodesController,
     PoolsController,
     RebalancesController,
     ReplicationController,
+    SchedulerController,
     SearchController,
     ServicesController,
     StatusController,
     SystemController,
+    TagsController,
   ],
 })
 export class ApiModule {

@@ -76,7 +76,7 @@ export function projectionSuite(backend: Backend): void {
       await region.settle('web');
       return region.log.state.drainOperations.all()[0]?.status === 'complete';
     });
-    await region.send({ type: 'StartRebalance', pool: 'default' });
+    await region.send({ type: 'StartRebalance', pool: 'default', stateful: false });
     await region.purge('web');
     await region.settle('web');
     await region.run(jobFile('web', { count: 2 }));

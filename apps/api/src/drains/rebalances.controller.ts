@@ -1,9 +1,16 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { previewRebalance, type State } from '#libs/domain';
+import { lenient, previewRebalance, type State } from '#libs/domain';
 import { Reads, Writes } from '../access/index.js';
 import { accepted, Call, found, Incoming } from '../http/index.js';
+import { flag } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
 import { previewShape, rebalanceShape } from './shape.js';
+
+const rebalanceBody = lenient({ IncludeStateful: flag });
+
+function movesStateful(call: Call): boolean {
+  return call.optionalBody(rebalanceBody).IncludeStateful;
+}
 
 function describeLatest(state: State, pool: string): Wire {
   found(state.pools.get(pool), 'node pool');
@@ -20,14 +27,21 @@ export class RebalancesController {
 
   @Put()
   async start(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
-    const { createdId = null } = await this.writes.send(call, { type: 'StartRebalance', pool });
+    const { createdId = null } = await this.writes.send(call, {
+      type: 'StartRebalance',
+      pool,
+      stateful: movesStateful(call),
+    });
     const { state } = this.writes;
     return rebalanceShape(state, found(state.rebalances.get(createdId), 'rebalance'));
   }
 
   @Put('plan')
   preview(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
-    return this.writes.inspect(call, (state, inputs) => previewShape(accepted(previewRebalance(state, pool, inputs))));
+    const stateful = movesStateful(call);
+    return this.writes.inspect(call, (state, inputs) =>
+      previewShape(accepted(previewRebalance(state, pool, inputs, stateful))),
+    );
   }
 
   @Get()

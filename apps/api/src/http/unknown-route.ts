@@ -2,14 +2,8 @@ import { badRequest, HttpError, quote, unsupported } from './errors.js';
 
 /** Nomad's routes that Drover lacks. They are not 404s, which clients take for a missing object. */
 const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
-  [/^jobs\/parse$/, 'parsing HCL on the server (jobs/parse)'],
   [/^jobs\/statuses$/, "the web UI's job list (jobs/statuses)"],
-  [/^job\/[^/]+\/dispatch/, 'parameterized jobs (job dispatch)'],
-  [/^job\/[^/]+\/periodic/, 'periodic jobs'],
-  [/^job\/[^/]+\/versions\/[^/]+\/tag$/, 'version tags (job tag)'],
   [/^job\/[^/]+\/actions?$/, 'job actions'],
-  [/^vars?(\/|$)/, 'variables'],
-  [/^event\//, 'the event stream'],
   [/^(quotas?|quota-usages)(\/|$)/, 'quotas'],
   [/^sentinel\//, 'Sentinel policies'],
   [/^recommendations?(\/|$)/, 'recommendations'],
@@ -19,7 +13,7 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
   [/^deployment\/unblock\//, 'multi-region deployments (deployment unblock)'],
   [/^evaluations$/, 'deleting evaluations'],
   [/^metrics$/, 'metrics'],
-  [/^operator\//, 'the operator routes'],
+  [/^operator\/(raft|autopilot|keyring|license|utilization|upgrade-check)/, "Nomad's own operator routes"],
   [/^agent\/(join|force-leave|servers|monitor|pprof|host|keyring|schedulers)/, "managing Nomad's own agent"],
   [/^client\/metadata$/, 'dynamic node metadata (node meta)'],
   [/^client\/fs\//, "browsing an allocation's files (alloc fs)"],

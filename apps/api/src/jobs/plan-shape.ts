@@ -1,6 +1,7 @@
 import { diffJobs, formatWarnings, type GroupChanges, type JobDiff, type JobPlan, type JobSpec } from '#libs/domain';
+import { allocationStub } from '../allocations/shape.js';
 import { failuresShape } from '../evaluations/shape.js';
-import { keyed, type Wire } from '../wire/values.js';
+import { keyed, rfc3339, type Wire } from '../wire/values.js';
 
 /** By the words that the CLI prints and colours. It lists whatever is here, so zeros are left out. */
 function updatesOf(changes: GroupChanges): Record<string, number> {
@@ -41,14 +42,14 @@ export function planShape(plan: JobPlan, job: { spec: JobSpec; warnings: string[
           InPlaceUpdate: changes.inPlaceUpdate,
           DestructiveUpdate: changes.destructiveUpdate,
           Canary: changes.canary,
-          Preemptions: 0,
+          Preemptions: changes.preemptions,
         }),
       ),
-      PreemptedAllocs: null,
+      PreemptedAllocs: plan.preempted.length > 0 ? plan.preempted.map((alloc) => allocationStub(alloc)) : null,
     },
     FailedTGAllocs: failuresShape(plan.failures),
     CreatedEvals: null,
-    NextPeriodicLaunch: null,
+    NextPeriodicLaunch: rfc3339(plan.nextLaunchMs),
     Warnings: formatWarnings(job.warnings),
   };
 }

@@ -1,5 +1,6 @@
 import {
   hasEnded,
+  takesDispatches,
   type Allocation,
   type Job,
   type JobSummary,
@@ -10,6 +11,10 @@ import {
 import type { Entry } from '#libs/projections';
 import { indexesOf, keyed, nanoseconds, type Wire } from '../wire/values.js';
 
+export function tagShape({ name, description, timeMs }: NonNullable<JobVersion['tag']>): Wire {
+  return { Name: name, Description: description, TaggedTime: nanoseconds(timeMs) };
+}
+
 /** One version, whole. It is valid input too: `nomad job start` sends it back. */
 export function versionShape(version: JobVersion, status: JobSummary['status']): Wire {
   return {
@@ -17,6 +22,7 @@ export function versionShape(version: JobVersion, status: JobSummary['status']):
     Status: status,
     StatusDescription: '',
     Stable: version.stable,
+    VersionTag: version.tag && tagShape(version.tag),
     Version: version.version,
     SubmitTime: nanoseconds(version.submitTimeMs),
     CreateIndex: version.jobCreateIndex,
@@ -30,18 +36,19 @@ export function jobShape({ row, derived }: Entry<'jobs'>, current: JobVersion): 
 }
 
 export function jobStub(job: Entry<'jobs'>, current: JobVersion, { withMeta }: { withMeta: boolean }): Wire {
-  const { ID, Name, Namespace, Datacenters, NodePool, Type, Priority, Stop, Meta } = current.job.spec;
+  const { spec } = current.job;
+  const { ID, ParentID, Name, Namespace, Datacenters, NodePool, Type, Priority, Stop, Meta } = spec;
   return {
     ID,
-    ParentID: '',
+    ParentID,
     Name,
     Namespace,
     Datacenters,
     NodePool,
     Type,
     Priority,
-    Periodic: false,
-    ParameterizedJob: false,
+    Periodic: spec.Periodic !== null,
+    ParameterizedJob: takesDispatches(spec),
     Stop,
     Status: job.derived.status,
     StatusDescription: '',
@@ -70,7 +77,7 @@ export function summaryShape({ row, derived }: Entry<'jobs'>): Wire {
         Unknown: counts.unknown,
       }),
     ),
-    Children: { Pending: 0, Running: 0, Dead: 0 },
+    Children: { Pending: derived.children.pending, Running: derived.children.running, Dead: derived.children.dead },
     ...indexesOf(row),
   };
 }

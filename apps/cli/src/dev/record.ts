@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { decode } from '#libs/domain';
 import { identify } from './process-identity.js';
 
 const port = z.int().min(1).max(65_535);
@@ -27,7 +28,7 @@ const NEW: DevState = { ports: {}, processes: {}, ready: false, everReady: false
 /** Reads `dev.json` of a data directory. Throws if it is damaged. */
 export function readDevState(dataDir: string): DevState {
   const file = join(dataDir, 'dev.json');
-  return existsSync(file) ? recordSchema.parse(JSON.parse(readFileSync(file, 'utf8'))) : NEW;
+  return existsSync(file) ? decode(recordSchema, readFileSync(file, 'utf8')) : NEW;
 }
 
 /** `dev.json`, kept current: for people and tests to read, and for the next start to find what this one left. */

@@ -12,6 +12,7 @@ import {
 import { rename, rm } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { decode } from '#libs/domain';
 import { inheritedEnvironment, MACHINE_ID, machineOrderSchema, withAddresses, type MachineOrder } from '../provider.js';
 
 const identitySchema = z.object({ pid: z.int().min(2), started: z.string() });
@@ -150,7 +151,7 @@ export class Machine {
     if (!existsSync(this.recordFile)) return undefined;
     const text = readFileSync(this.recordFile, 'utf8');
     try {
-      return recordSchema.parse(JSON.parse(text));
+      return decode(recordSchema, text);
     } catch {
       throw new Error(`${this.recordFile} is damaged. End that member's agent, if it runs, and delete the file.`);
     }

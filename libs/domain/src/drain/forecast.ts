@@ -1,6 +1,7 @@
 import { hasEnded, isLive, type Allocation } from '../allocation/model.js';
 import { priorityOf } from '../job/lookup.js';
 import { groupKey, jobKey } from '../job/model.js';
+import { runsToCompletion } from '../jobspec/index.js';
 import { affectedJobs } from '../reconcile/affected.js';
 import { evaluate } from '../reconcile/job.js';
 import type { Draft } from '../state/draft.js';
@@ -79,10 +80,10 @@ export class Forecast {
     return this.commit(() => {
       for (const alloc of allocs) {
         if (hasEnded(alloc) || alloc.status === 'unknown' || alloc.waitsFor.length > 0) continue;
-        const holdsDrain = alloc.jobType === 'batch' && state.nodes.get(alloc.nodeId)?.drain;
+        const holdsDrain = runsToCompletion(alloc.jobType) && state.nodes.get(alloc.nodeId)?.drain;
         if (alloc.stop || holdsDrain) this.report(alloc, 'complete');
         // A copy that is sick now is taken to stay sick.
-        else if (alloc.jobType !== 'batch' && alloc.health === null) this.report(alloc, 'running');
+        else if (!runsToCompletion(alloc.jobType) && alloc.health === null) this.report(alloc, 'running');
       }
     });
   }

@@ -5,7 +5,7 @@ import { allocationsOf, groupFor, type Group } from '../group/group.js';
 import { slotKey } from '../group/slots.js';
 import { mayStillRun } from '../group/vacancy.js';
 import { groupKey, jobKey } from '../job/model.js';
-import { surgeOf } from '../jobspec/index.js';
+import { runsToCompletion, surgeOf } from '../jobspec/index.js';
 import { unendedOn } from '../node/silence.js';
 import { blockedBy, describeFailure } from '../placement/describe.js';
 import { plannedMove, targetHasRoom } from '../rebalance/moves.js';
@@ -96,7 +96,7 @@ export class Mover {
   }
 
   private judgeDrained(group: Group, alloc: Allocation): Verdict {
-    if (alloc.jobType === 'batch') return wait('batch work runs until it finishes or the deadline comes');
+    if (runsToCompletion(alloc.jobType)) return wait('batch work runs until it finishes or the deadline comes');
     if (alloc.jobType === 'service') return this.withinBudget(group, alloc, { cause: 'drain', targetNodeId: null });
     const others = unendedOn(group.state, alloc.nodeId).some(({ jobType }) => jobType !== 'system');
     if (others) return wait('system jobs leave last, once the other allocations have exited');

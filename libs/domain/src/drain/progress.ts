@@ -3,6 +3,7 @@ import type { Node } from '../node/model.js';
 import { unendedOn } from '../node/silence.js';
 import { Draft } from '../state/draft.js';
 import type { State } from '../state/state.js';
+import { disksLeftOn } from './disks.js';
 import { operationOf } from './evolve.js';
 import { isCovered, Mover } from './mover.js';
 
@@ -33,5 +34,8 @@ export function drainProgress(state: State, node: Node, nowMs: number): Remainin
   const spec = node.drain ?? operationOf(state, node.id)?.spec;
   if (!spec) return [];
   const covered = unendedOn(state, node.id).filter((alloc) => isCovered(spec, alloc));
-  return explainWaits(state, covered, nowMs);
+  const disks = disksLeftOn(state, node, nowMs).map((alloc) =>
+    remaining(alloc, 'its disk has yet to reach its replacement'),
+  );
+  return [...explainWaits(state, covered, nowMs), ...disks];
 }

@@ -7,15 +7,16 @@ import { rehearse, type Draft, type Inputs } from '../state/draft.js';
 import { byId, oldestFirst } from '../state/order.js';
 import type { Change, State } from '../state/state.js';
 import type { DrainStep } from './commands.js';
+import { disksLeftOn } from './disks.js';
 import { isCovered, Mover } from './mover.js';
 import { advanceOperation } from './operation.js';
 
 /** A drain ends when the last allocation that it covers has exited, not when it was told to. */
 function completeDrain(draft: Draft, nodeId: string): void {
-  const drain = draft.state.nodes.get(nodeId)?.drain;
-  if (drain && !unendedOn(draft.state, nodeId).some((alloc) => isCovered(drain, alloc))) {
-    draft.emit({ type: 'DrainCompleted', nodeId });
-  }
+  const node = draft.state.nodes.get(nodeId);
+  const drain = node?.drain;
+  if (!drain || unendedOn(draft.state, nodeId).some((alloc) => isCovered(drain, alloc))) return;
+  if (disksLeftOn(draft.state, node, draft.nowMs).length === 0) draft.emit({ type: 'DrainCompleted', nodeId });
 }
 
 function take(draft: Draft, mover: Mover, step: DrainStep): void {

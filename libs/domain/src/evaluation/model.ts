@@ -26,6 +26,8 @@ export const triggerSchema = z.enum([
   'job-register',
   'job-deregister',
   'job-scaling',
+  'periodic-job',
+  'preemption',
   'node-update',
   'node-drain',
   'alloc-stop',

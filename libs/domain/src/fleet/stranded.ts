@@ -2,6 +2,7 @@ import { isLive } from '../allocation/model.js';
 import { slotKey } from '../group/slots.js';
 import { priorityOf } from '../job/lookup.js';
 import { jobKey } from '../job/model.js';
+import { runsToCompletion } from '../jobspec/index.js';
 import { nodeProfileSchema, type Node } from '../node/model.js';
 import { unendedOn } from '../node/silence.js';
 import { evaluate } from '../reconcile/job.js';
@@ -79,7 +80,7 @@ export function strandedJobs(draft: Draft): string[] {
     .flatMap((member) => nodesOfMember(state, member));
   const moved = leaving
     .flatMap(({ id }) => unendedOn(state, id))
-    .filter((alloc) => isLive(alloc) && alloc.jobType !== 'batch');
+    .filter((alloc) => isLive(alloc) && !runsToCompletion(alloc.jobType));
   const needed = new Map<string, number>();
   for (const alloc of moved) {
     const key = jobKey(alloc);

@@ -1,4 +1,6 @@
 import type { Allocation } from '../allocation/model.js';
+import { forgetStore } from '../format/evolve.js';
+import { removeJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
 import type { Evolvers } from '../state/evolve.js';
 import type { State } from '../state/state.js';
@@ -16,10 +18,12 @@ function keepInSummary(state: State, alloc: Allocation | undefined): void {
 }
 
 export const gcEvolvers: Evolvers<GcEvent> = {
-  GarbageCollected(state, { table, keys }): void {
+  GarbageCollected(state, { table, keys }, at): void {
     for (const key of keys) {
       if (table === 'allocations') keepInSummary(state, state.allocations.get(key));
-      state[table].remove(key);
+      if (table === 'nodes') forgetStore(state, key);
+      if (table === 'jobs') removeJob(state, key, at);
+      else state[table].remove(key);
     }
   },
 };

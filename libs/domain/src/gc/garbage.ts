@@ -7,6 +7,7 @@ import { lastIn, slotsOf } from '../group/slots.js';
 import { currentVersion, jobOf, versionsOf } from '../job/lookup.js';
 import { jobKey, versionKey, type Job } from '../job/model.js';
 import { allocationsOfJob, jobStatus } from '../job/summary.js';
+import { runsToCompletion } from '../jobspec/index.js';
 import type { State } from '../state/state.js';
 import type { Collectable } from './model.js';
 
@@ -22,7 +23,8 @@ const jobs: Finder = (state, cutoffMs) =>
     .filter((job) => {
       const { job: document, submitTimeMs } = currentVersion(state, job);
       // A service that has failed or was scaled to zero is still wanted.
-      if (!(document.spec.Stop || document.spec.Type === 'batch') || submitTimeMs > cutoffMs) return false;
+      if (!(document.spec.Stop || runsToCompletion(document.spec.Type)) || submitTimeMs > cutoffMs) return false;
+      if (versionsOf(state, job).some(({ tag }) => tag !== null)) return false;
       const idle = allocationsOfJob(state, job).every(({ modifyTimeMs }) => modifyTimeMs <= cutoffMs);
       return idle && jobStatus(state, job) === 'dead';
     })
@@ -32,7 +34,7 @@ const jobs: Finder = (state, cutoffMs) =>
 function remembered(state: State, job: Job): Allocation[] {
   return groupsOf(state, job).flatMap((group) =>
     slotsOf(group).flatMap((slot) => {
-      const mayReturn = slot.wanted || group.job.Type === 'batch';
+      const mayReturn = slot.wanted || runsToCompletion(group.job.Type);
       return (mayReturn && lastIn(slot)) || [];
     }),
   );
@@ -73,7 +75,11 @@ const jobVersions: Finder = (state, cutoffMs) => {
   }
   for (const job of state.jobs.all()) {
     const versions = versionsOf(state, job);
-    const kept = [...versions.slice(0, KEPT_VERSIONS), ...versions.filter(({ stable }) => stable).slice(0, 1)];
+    const kept = [
+      ...versions.slice(0, KEPT_VERSIONS),
+      ...versions.filter(({ stable }) => stable).slice(0, 1),
+      ...versions.filter(({ tag }) => tag !== null),
+    ];
     for (const version of kept) used.add(state.jobVersions.keyOf(version));
   }
   return state.jobVersions

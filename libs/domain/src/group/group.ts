@@ -2,7 +2,7 @@ import type { Allocation } from '../allocation/model.js';
 import { awaitsPromotion, isActive, type Deployment, type DeploymentGroup } from '../deployment/model.js';
 import { currentVersion, jobOf } from '../job/lookup.js';
 import { groupKey, identityOf, type Job, type JobIdentity } from '../job/model.js';
-import { groupOf, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { groupOf, isLauncher, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import type { State } from '../state/state.js';
 
 /** Whether copies may go to the current version now, or why they are held back at their own. */
@@ -49,10 +49,10 @@ function describe(state: State, job: Job, jobSpec: JobSpec, spec: GroupSpec): Gr
   };
 }
 
-/** None for a stopped job. */
+/** None for a stopped job, or one that only launches others. */
 export function groupsOf(state: State, job: Job): Group[] {
   const { spec } = currentVersion(state, job).job;
-  return spec.Stop ? [] : spec.TaskGroups.map((group) => describe(state, job, spec, group));
+  return spec.Stop || isLauncher(spec) ? [] : spec.TaskGroups.map((group) => describe(state, job, spec, group));
 }
 
 /** Undefined if the job is stopped or purged, or no longer has the group. */

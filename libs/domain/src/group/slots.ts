@@ -1,5 +1,6 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import { awaitsPromotion } from '../deployment/model.js';
+import { runsOnEveryNode } from '../jobspec/index.js';
 import { takesWork } from '../node/model.js';
 import { nodesFor, unmetBy } from '../placement/feasibility.js';
 import { newestFirst } from '../state/order.js';
@@ -31,14 +32,14 @@ function extraKey(deploymentId: string | null, index: number): string {
 }
 
 export function slotKey(alloc: Allocation): string {
-  if (alloc.jobType === 'system') return alloc.nodeId;
+  if (runsOnEveryNode(alloc.jobType)) return alloc.nodeId;
   return isExtra(alloc) ? extraKey(alloc.deploymentId, alloc.slot) : String(alloc.slot);
 }
 
 type Place = Pick<Slot, 'key' | 'index' | 'nodeId' | 'extra'>;
 
 function wantedPlaces({ state, job, spec, goal, deploymentId }: Group): Place[] {
-  if (job.Type === 'system') {
+  if (runsOnEveryNode(job.Type)) {
     const nodes = spec.Count === 0 ? [] : nodesFor(state, job);
     return nodes
       .filter((node) => takesWork(node) && unmetBy(node, job, spec) === null)
@@ -65,7 +66,7 @@ export function slotsOf(group: Group): Slot[] {
   for (const place of wantedPlaces(group)) add(place, true);
   for (const alloc of allocationsOf(group).sort(newestFirst)) {
     const key = slotKey(alloc);
-    const nodeId = alloc.jobType === 'system' ? alloc.nodeId : null;
+    const nodeId = runsOnEveryNode(alloc.jobType) ? alloc.nodeId : null;
     const slot = slots.get(key) ?? add({ key, index: alloc.slot, nodeId, extra: isExtra(alloc) }, false);
     slot.history.push(alloc);
     if (isLive(alloc)) slot.live.push(alloc);

@@ -1,6 +1,6 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import { versionOf } from '../job/lookup.js';
-import { groupOf, needsReplacement, nsToMs, type GroupSpec } from '../jobspec/index.js';
+import { groupOf, needsReplacement, nsToMs, runsToCompletion, type GroupSpec } from '../jobspec/index.js';
 import { allocationsOf, type Group } from './group.js';
 import { nextRetry, type Retry } from './reschedule.js';
 import { lastIn, type Slot } from './slots.js';
@@ -30,7 +30,7 @@ export function hasFailed({ status, stop }: Allocation): boolean {
 }
 
 function isFinishedWork(group: Group, alloc: Allocation): boolean {
-  if (group.job.Type !== 'batch' || alloc.stop || alloc.status !== 'complete') return false;
+  if (!runsToCompletion(group.job.Type) || alloc.stop || alloc.status !== 'complete') return false;
   return !needsReplacement(versionOf(group.state, alloc).job.spec, group.job, alloc.group);
 }
 

@@ -1,5 +1,6 @@
 import { refusePoolFor } from '../namespace/pools.js';
 import { excessCount, groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { schedulerOf } from '../scheduler/settings.js';
 import type { Draft } from '../state/draft.js';
 import type { EventOf } from '../state/events.js';
 import { refuse, type Refusal } from '../state/result.js';
@@ -33,18 +34,34 @@ export function refuseHomeless(state: State, spec: JobSpec): Refusal | null {
 
 type Reason = EventOf<'JobVersionAdded'>['reason'];
 
-function refusalOf(state: State, spec: JobSpec, submission: Submission | null, reason: Reason): Refusal | null {
+function kindOf({ Type, Periodic, ParameterizedJob }: JobSpec): string {
+  return [Periodic && 'periodic', ParameterizedJob && 'parameterized', Type].filter(Boolean).join(' ');
+}
+
+/** An operator may close the region to new work, to let it recover. */
+export function refuseIfClosed(state: State): Refusal | null {
+  if (!schedulerOf(state).rejectJobs) return null;
+  return refuse('forbidden', 'Job registration, dispatch, and scale are disabled by the scheduler configuration');
+}
+
+/** A job's parent decides which variables it may read, so nobody may just claim one. */
+export function refuseParentage(stored: JobVersion | undefined, { ParentID }: JobSpec): Refusal | null {
+  if (ParentID === (stored?.job.spec.ParentID ?? '')) return null;
+  return refuse('invalid', "a job's ParentID is set when it is launched, and cannot be given or changed");
+}
+
+export function refusalOf(state: State, spec: JobSpec, submission: Submission | null, reason: Reason): Refusal | null {
   const homeless = refuseHomeless(state, spec);
   if (homeless) return homeless;
-  // A job that was admitted to its pool can still be scaled, whatever its namespace has come to allow.
-  const barred = reason === 'scale' ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
+  // A job that was admitted to its pool can still scale and launch, whatever its namespace has come to allow.
+  const barred = reason === 'scale' || reason === 'launch' ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
   if (barred) return barred;
   // Scaling and preserved counts do not pass through the parser.
   const excess = excessCount(spec);
   if (excess) return refuse('invalid', excess);
-  const storedType = storedVersion(state, keyOfSpec(spec))?.job.spec.Type ?? spec.Type;
-  if (storedType !== spec.Type) {
-    return refuse('invalid', `cannot update job from type "${storedType}" to "${spec.Type}". Purge it first.`);
+  const storedKind = kindOf(storedVersion(state, keyOfSpec(spec))?.job.spec ?? spec);
+  if (storedKind !== kindOf(spec)) {
+    return refuse('invalid', `cannot update job from type "${storedKind}" to "${kindOf(spec)}". Purge it first.`);
   }
   const bytes = new TextEncoder().encode(JSON.stringify([spec, submission])).length;
   if (bytes <= MAX_JOB_BYTES) return null;

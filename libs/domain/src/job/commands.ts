@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jobName, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
-import { jobDocumentSchema, scalingFields, submissionSchema } from './model.js';
+import { jobDocumentSchema, scalingFields, submissionSchema, tagSchema } from './model.js';
 
 export const jobCommands = [
   record('RegisterJob', 1, {
@@ -16,6 +16,8 @@ export const jobCommands = [
   record('ScaleJob', 1, { ...jobName, ...scalingFields, enforceIndex: whole.nullable() }),
   record('RevertJob', 1, { ...jobName, version: whole, enforcePriorVersion: whole.nullable() }),
   record('SetJobStability', 1, { ...jobName, version: whole, stable: z.boolean() }),
+  record('TagJobVersion', 1, { ...jobName, version: whole.nullable(), tag: tagSchema }),
+  record('UntagJobVersion', 1, { ...jobName, name: z.string() }),
   record('EvaluateJob', 1, { ...jobName, forceReschedule: z.boolean() }),
 ];
 export type JobCommand = ValueOf<typeof jobCommands>;

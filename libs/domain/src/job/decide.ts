@@ -3,29 +3,43 @@ import { activeDeployment } from '../deployment/steer.js';
 import { groupsOf } from '../group/group.js';
 import { lastIn, slotsOf } from '../group/slots.js';
 import { hasFailed } from '../group/vacancy.js';
-import { groupOf, type GroupSpec, type JobSpec } from '../jobspec/index.js';
+import { groupOf, isLauncher, runsOnEveryNode, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { MAX_COUNT } from '../jobspec/limits.js';
 import { evaluate } from '../reconcile/job.js';
 import type { PassRequest } from '../reconcile/pass.js';
 import type { Deciders } from '../state/decide.js';
 import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Answer, type Refusal, type Result } from '../state/result.js';
-import { addVersion, checkIndex, keyOfSpec, preserving, refuseHomeless, storedVersion } from './admit.js';
+import {
+  addVersion,
+  checkIndex,
+  keyOfSpec,
+  preserving,
+  refuseHomeless,
+  refuseIfClosed,
+  refuseParentage,
+  storedVersion,
+} from './admit.js';
 import type { JobCommand } from './commands.js';
 import { currentVersion } from './lookup.js';
 import { jobKey, versionKey, type Job } from './model.js';
+import { tagVersion, untagVersion } from './tags.js';
 
 const NOT_FOUND = refuse('not-found', 'job not found');
 
 /** The first pass is part of the write's own commit, since the `nomad` CLI sleeps on a pending evaluation. */
 function evaluated(draft: Draft, key: string, request: PassRequest): Answer {
-  const jobModifyIndex = storedVersion(draft.state, key)?.createIndex;
-  const { evalId } = evaluate(draft, key, { ...request, requested: true });
-  return { ok: true, evalId, jobModifyIndex };
+  const stored = storedVersion(draft.state, key);
+  const jobModifyIndex = stored?.createIndex;
+  if (stored && isLauncher(stored.job.spec)) return { ok: true, jobModifyIndex };
+  return { ok: true, evalId: evaluate(draft, key, { ...request, requested: true }).evalId, jobModifyIndex };
 }
 
 function refuseCount(job: JobSpec, { Scaling }: GroupSpec, count: number): Refusal | null {
-  const [min, max] = [Scaling?.Min ?? 0, job.Type === 'system' ? 1 : Math.min(Scaling?.Max ?? MAX_COUNT, MAX_COUNT)];
+  const [min, max] = [
+    Scaling?.Min ?? 0,
+    runsOnEveryNode(job.Type) ? 1 : Math.min(Scaling?.Max ?? MAX_COUNT, MAX_COUNT),
+  ];
   if (count < min) return refuse('invalid', `group count was less than the minimum: ${count} < ${min}`);
   return count > max ? refuse('invalid', `group count was greater than the maximum: ${count} > ${max}`) : null;
 }
@@ -46,7 +60,9 @@ export const jobDeciders: Deciders<JobCommand> = {
     const keep = { counts: preserveCounts, resources: preserveResources };
     const spec = stored ? preserving(job.spec, stored.job.spec, keep) : job.spec;
     return (
+      refuseIfClosed(draft.state) ??
       checkIndex(stored, enforceIndex) ??
+      refuseParentage(stored, spec) ??
       addVersion(draft, spec, submission, 'register') ??
       evaluated(draft, key, { trigger: 'job-register' })
     );
@@ -70,7 +86,7 @@ export const jobDeciders: Deciders<JobCommand> = {
     const { spec } = stored.job;
     const group = groupOf(spec, request.group);
     if (!group) return refuse('invalid', `task group ${JSON.stringify(request.group)} does not exist in the job`);
-    const conflict = checkIndex(stored, enforceIndex);
+    const conflict = refuseIfClosed(draft.state) ?? checkIndex(stored, enforceIndex);
     if (conflict) return conflict;
     draft.emit({ type: 'JobScaled', ...request, previousCount: group.Count });
     const { count } = request;
@@ -114,10 +130,16 @@ export const jobDeciders: Deciders<JobCommand> = {
     return DONE;
   },
 
+  TagJobVersion: tagVersion,
+  UntagJobVersion: untagVersion,
+
   EvaluateJob(draft, command): Result {
     const key = jobKey(command);
     const job = draft.state.jobs.get(key);
     if (!job) return NOT_FOUND;
+    if (isLauncher(currentVersion(draft.state, job).job.spec)) {
+      return refuse('invalid', "can't evaluate a periodic or parameterized job; evaluate one that it launched");
+    }
     if (command.forceReschedule) {
       const homeless = refuseHomeless(draft.state, currentVersion(draft.state, job).job.spec);
       if (homeless) return homeless;

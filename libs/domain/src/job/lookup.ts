@@ -32,3 +32,8 @@ export function priorityOf(state: State, key: string): number {
   const job = state.jobs.get(key);
   return job ? currentVersion(state, job).job.spec.Priority : 0;
 }
+
+/** The jobs that a periodic or parameterized job has launched. */
+export function childrenOf(state: State, job: Job): Job[] {
+  return state.jobsByParent.get(jobKey(job)).filter(({ parent }) => parent?.createIndex === job.createIndex);
+}

@@ -2,12 +2,15 @@ import { isLive, type Allocation } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { allocationsOf, groupFor, isOutdated, type Group } from '../group/group.js';
 import { slotKey, slotsOf } from '../group/slots.js';
-import type { JobSpec } from '../jobspec/index.js';
+import { isLauncher, type JobSpec } from '../jobspec/index.js';
+import { scheduledChild } from '../launch/children.js';
+import { nextLaunchMs } from '../launch/cron.js';
 import { evaluate } from '../reconcile/job.js';
 import { rehearse, type Draft, type Inputs } from '../state/draft.js';
+import { oldestFirst } from '../state/order.js';
 import type { Refusal } from '../state/result.js';
 import type { State } from '../state/state.js';
-import { addVersion, keyOfSpec, storedVersion } from './admit.js';
+import { addVersion, keyOfSpec, refuseParentage, storedVersion } from './admit.js';
 import { identityOf, type Job } from './model.js';
 import { allocationsOfJob } from './summary.js';
 
@@ -21,6 +24,7 @@ export interface GroupChanges {
   readonly inPlaceUpdate: number;
   readonly destructiveUpdate: number;
   readonly canary: number;
+  readonly preemptions: number;
 }
 
 export interface JobPlan {
@@ -30,6 +34,8 @@ export interface JobPlan {
   readonly current: JobSpec | null;
   readonly groups: readonly GroupChanges[];
   readonly failures: readonly PlacementFailure[];
+  readonly preempted: readonly Allocation[];
+  readonly nextLaunchMs: number | null;
 }
 
 /** A plan looks at about 50,000 placements at most, since it holds up its API instance meanwhile. */
@@ -83,18 +89,26 @@ function changesTo(
   const delayed = Math.min(waiting, counts.ignore, Math.max(blocked, Number(counts.destructiveUpdate === 0)));
   counts.destructiveUpdate += delayed;
   counts.ignore -= delayed;
-  return { group: name, ...counts, place, canary };
+  return { group: name, ...counts, place, canary, preemptions: placed.flatMap(({ preempts }) => preempts).length };
+}
+
+/** What registering the spec would start now or, for a periodic or parameterized job, at each launch. */
+function subjectOf(draft: Draft, spec: JobSpec): JobSpec {
+  if (!isLauncher(spec)) return spec;
+  const child = { ...scheduledChild(draft.state, spec, draft.nowMs), ParameterizedJob: null };
+  addVersion(draft, child, null, 'launch');
+  return child;
 }
 
 /** Runs the real scheduler on the spec, and changes nothing. It refuses what registering would. */
 export function planJob(state: State, spec: JobSpec, inputs: Inputs): JobPlan | Refusal {
-  const key = keyOfSpec(spec);
-  const stored = storedVersion(state, key);
-  const storedJob = state.jobs.get(key);
+  const stored = storedVersion(state, keyOfSpec(spec));
+  const storedJob = state.jobs.get(keyOfSpec(spec));
   const before = storedJob ? allocationsOfJob(state, storedJob).filter(isLive) : [];
   return rehearse(state, inputs, (draft) => {
-    const refusal = addVersion(draft, spec, null, 'register');
+    const refusal = refuseParentage(stored, spec) ?? addVersion(draft, spec, null, 'register');
     if (refusal) return refusal;
+    const key = keyOfSpec(subjectOf(draft, spec));
     const failures = schedule(draft, key);
     const job = state.jobs.get(key);
     const names = new Set([...spec.TaskGroups.map(({ Name }) => Name), ...before.map(({ group }) => group).sort()]);
@@ -103,6 +117,17 @@ export function planJob(state: State, spec: JobSpec, inputs: Inputs): JobPlan | 
       const copies = before.filter(({ group }) => group === name);
       return job ? [changesTo(state, job, name, copies, unplaced)] : [];
     });
-    return { ok: true, jobModifyIndex: stored?.createIndex ?? 0, current: stored?.job.spec ?? null, groups, failures };
+    const placed = state.allocationsByJob.get(key).filter(({ createIndex }) => createIndex > state.position.index);
+    return {
+      ok: true,
+      jobModifyIndex: stored?.createIndex ?? 0,
+      current: stored?.job.spec ?? null,
+      groups,
+      failures,
+      preempted: placed
+        .flatMap(({ preempts }) => preempts.flatMap((id) => state.allocations.get(id) ?? []))
+        .sort(oldestFirst),
+      nextLaunchMs: spec.Periodic && nextLaunchMs(spec.Periodic, draft.nowMs),
+    };
   });
 }

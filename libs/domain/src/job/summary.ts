@@ -2,10 +2,10 @@ import { hasEnded, type Allocation, type AllocationStatus } from '../allocation/
 import { groupsOf } from '../group/group.js';
 import { slotsOf } from '../group/slots.js';
 import { vacancyOf } from '../group/vacancy.js';
-import type { JobSpec } from '../jobspec/index.js';
+import { isLauncher, type JobSpec } from '../jobspec/index.js';
 import { blockedBy } from '../placement/describe.js';
 import type { State } from '../state/state.js';
-import { currentVersion } from './lookup.js';
+import { childrenOf, currentVersion } from './lookup.js';
 import { groupKey, identityOf, jobKey, type Job } from './model.js';
 
 export interface GroupSummary {
@@ -24,6 +24,8 @@ export type JobStatus = 'pending' | 'running' | 'dead';
 export interface JobSummary {
   readonly status: JobStatus;
   readonly groups: readonly GroupSummary[];
+  /** The jobs that it has launched. Those that are gone count as dead. */
+  readonly children: Readonly<Record<JobStatus, number>>;
 }
 
 export function allocationsOfJob(state: State, job: Job): Allocation[] {
@@ -33,6 +35,8 @@ export function allocationsOfJob(state: State, job: Job): Allocation[] {
 /** A job is dead only when nothing of it runs and nothing is due to. */
 export function jobStatus(state: State, job: Job): JobStatus {
   if (!allocationsOfJob(state, job).every(hasEnded)) return 'running';
+  const { spec } = currentVersion(state, job).job;
+  if (isLauncher(spec)) return spec.Stop ? 'dead' : 'running';
   const groups = groupsOf(state, job);
   if (groups.some((group) => group.job.Type === 'system')) return 'running';
   const due = groups.some((group) => slotsOf(group).some((slot) => slot.wanted && vacancyOf(group, slot) !== null));
@@ -64,7 +68,9 @@ export function jobSummary(state: State, job: Job): JobSummary {
   const names = new Set(currentVersion(state, job).job.spec.TaskGroups.map(({ Name }) => Name));
   const unended = allocationsOfJob(state, job).filter((alloc) => !hasEnded(alloc));
   for (const name of unended.map(({ group }) => group).sort()) names.add(name);
-  return { status: jobStatus(state, job), groups: [...names].map((group) => summarize(state, job, group)) };
+  const children = { pending: 0, running: 0, dead: job.goneChildren };
+  for (const child of childrenOf(state, job)) children[jobStatus(state, child)] += 1;
+  return { status: jobStatus(state, job), groups: [...names].map((group) => summarize(state, job, group)), children };
 }
 
 /** A refusal names this many things at most. */

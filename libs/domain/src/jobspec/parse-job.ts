@@ -17,6 +17,7 @@ import { reportUnsupported } from './unsupported.js';
 /** Where the job is being submitted. */
 export interface Target extends Home {
   readonly region: string;
+  readonly oversubscribesIn?: (pool: string) => boolean;
 }
 
 type Parsed = { ok: true; spec: JobSpec; warnings: string[] } | { ok: false; errors: string[] };
@@ -73,6 +74,16 @@ export function toSpec(input: JobInput, target: Target, report: Report): JobSpec
   };
 }
 
+function warnOfUnusedMemoryMax({ NodePool, TaskGroups }: JobSpec, target: Target, report: Report): void {
+  if (target.oversubscribesIn?.(NodePool)) return;
+  for (const group of TaskGroups) {
+    for (const task of group.Tasks.filter(({ Resources }) => Resources.MemoryMaxMB !== 0)) {
+      const text = `memory_max is ignored; allow memory oversubscription in node pool ${quote(NodePool)} or in the scheduler's configuration`;
+      report.within('group', group.Name).within('task', task.Name).warn(text);
+    }
+  }
+}
+
 /** Defaults make a job grow, and what is stored must be accepted when it is sent back. */
 function checkStoredSize(spec: JobSpec, report: Report): void {
   if (!screen(spec, report)) return;
@@ -97,6 +108,7 @@ export function parseJob(input: unknown, target: Target): Parsed {
   }
 
   const spec = toSpec(typed.data, target, report);
+  warnOfUnusedMemoryMax(spec, target, report);
   const excess = report.errors.length === 0 ? excessCount(spec) : null;
   if (excess) report.refuse(excess);
   if (report.errors.length === 0) checkStoredSize(spec, report);

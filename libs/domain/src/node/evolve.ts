@@ -1,5 +1,6 @@
 import { hasEnded } from '../allocation/model.js';
 import { markInOperation } from '../drain/evolve.js';
+import { forgetStore } from '../format/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
 import type { Evolvers } from '../state/evolve.js';
 import { indexesAt, stampsAt } from '../state/stamps.js';
@@ -59,6 +60,7 @@ export const nodeEvolvers: Evolvers<NodeEvent> = {
 
   NodePurged(state, { nodeId }, at): void {
     markInOperation(state, nodeId, 'complete', at);
+    forgetStore(state, nodeId);
     state.nodes.remove(nodeId);
   },
 };

@@ -1,5 +1,6 @@
 import { acceptReports } from '../allocation/decide.js';
 import { admitMember, joinMember, refuseAgentVersion } from '../fleet/join.js';
+import { isForeign } from '../inbox/foreign-node.js';
 import { sameJson } from '../jobspec/compare.js';
 import { refusePoolName } from '../pool/decide.js';
 import { ALL_POOL } from '../pool/model.js';
@@ -30,7 +31,8 @@ export function registerNode(
   if (known && known.secretHash !== secretHash) {
     return refuse('forbidden', `node secret does not match: the id ${nodeId} belongs to node "${known.name}"`);
   }
-  const admitted = refuseProfile(claimed) ?? refuseAgentVersion(state, claimed) ?? admitMember(state, claimed);
+  const outdated = isForeign({ secretHash }) ? null : refuseAgentVersion(state, claimed);
+  const admitted = refuseProfile(claimed) ?? outdated ?? admitMember(state, claimed);
   if (!admitted.ok) return admitted;
   const { profile } = admitted;
 

@@ -4,6 +4,7 @@ import type { Node } from '../node/model.js';
 import { ALL_POOL, inPool } from '../pool/model.js';
 import { byId } from '../state/order.js';
 import type { State } from '../state/state.js';
+import { missingVolume } from './volumes.js';
 
 export function nodesInPool(state: State, pool: string): Node[] {
   return pool === ALL_POOL ? state.nodes.all() : state.nodesByPool.get(pool);
@@ -20,7 +21,7 @@ export function groupConstraints(group: GroupSpec): Constraint[] {
   return [...group.Constraints, ...group.Tasks.flatMap((task) => task.Constraints)];
 }
 
-/** The first driver or constraint that the node lacks, in the words that the `nomad` CLI prints. */
+/** The first constraint, driver, network or volume that the node lacks, in the words that the `nomad` CLI prints. */
 export function unmetBy(node: Node, job: JobSpec, group: GroupSpec): string | null {
   const firstUnmet = (constraints: readonly Constraint[]): Constraint | undefined =>
     constraints.find((constraint) => !meetsConstraint(constraint, node));
@@ -29,7 +30,10 @@ export function unmetBy(node: Node, job: JobSpec, group: GroupSpec): string | nu
     if (!unmet && !node.drivers.includes(task.Driver)) return `missing drivers: ${task.Driver}`;
     unmet ??= firstUnmet(task.Constraints);
   }
-  return unmet ? describeConstraint(unmet) : null;
+  if (unmet) return describeConstraint(unmet);
+  if (group.Networks[0]?.Mode === 'bridge' && !node.bridge) return 'missing network: bridge';
+  const forEveryCopy = Object.values(group.Volumes).filter(({ PerAlloc }) => !PerAlloc);
+  return missingVolume(node, forEveryCopy, 0);
 }
 
 /** Whether a copy of this group belongs on the node, room and status apart. */

@@ -13,14 +13,20 @@ function holdersOnHost(state: State, node: Node, port: Pick<Port, 'static' | 'va
  * A static port that is taken, if there is one. Two nodes on one host may each hold the same static port, since
  * the job asked for it by number, but never a port that Drover picked for another task.
  */
-export function takenStaticPort(state: State, node: Node, group: GroupSpec, leaving?: Allocation): string | null {
+export function takenStaticPort(
+  state: State,
+  node: Node,
+  group: GroupSpec,
+  leaving: readonly Allocation[],
+): string | null {
   for (const { label, staticPort } of groupPorts(group)) {
     if (staticPort === null) continue;
     const holders = [
       ...state.allocationsByNode.get(node.id).filter(({ ports }) => ports.some(({ value }) => value === staticPort)),
       ...holdersOnHost(state, node, { static: false, value: staticPort }),
     ];
-    if (holders.some((alloc) => !hasEnded(alloc) && alloc.id !== leaving?.id)) return `${label}=${staticPort}`;
+    if (holders.some((alloc) => !hasEnded(alloc) && !leaving.some(({ id }) => id === alloc.id)))
+      return `${label}=${staticPort}`;
   }
   return null;
 }

@@ -11,12 +11,12 @@ function runningIn(state: State, pool: string): Rebalance | undefined {
 }
 
 export const rebalanceDeciders: Deciders<RebalanceCommand> = {
-  StartRebalance(draft, { pool }): Result {
+  StartRebalance(draft, { pool, stateful }): Result {
     if (!draft.state.pools.get(pool)) return refuse('not-found', 'node pool not found');
     const running = runningIn(draft.state, pool);
     if (running) return { ok: true, createdId: running.id };
     const rebalanceId = draft.newId();
-    const moves = planRebalance(draft, pool);
+    const moves = planRebalance(draft, pool, stateful);
     draft.emit({ type: 'RebalanceStarted', rebalanceId, pool, moves });
     if (moves.length === 0) finishRebalance(draft, rebalanceId);
     return { ok: true, createdId: rebalanceId };

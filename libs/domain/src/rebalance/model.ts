@@ -23,7 +23,8 @@ export const rebalanceSchema = z.object({
 export type Rebalance = z.infer<typeof rebalanceSchema>;
 
 export const rebalanceCommands = [
-  record('StartRebalance', 1, { pool: id }),
+  // `stateful` lets it move groups that have a sticky disk or a volume.
+  record('StartRebalance', 1, { pool: id, stateful: z.boolean() }),
   record('CancelRebalance', 1, { pool: id }),
 ];
 export const rebalanceEvents = [

@@ -8,7 +8,7 @@ const SPREAD = { group: spreadOver('node.datacenter') };
 const CANCEL = { type: 'CancelRebalance', pool: 'default' } as const;
 
 function rebalance(c: Cluster): Rebalance {
-  return c.state.rebalances.get(c.send({ type: 'StartRebalance', pool: 'default' }).createdId!)!;
+  return c.state.rebalances.get(c.send({ type: 'StartRebalance', pool: 'default', stateful: false }).createdId!)!;
 }
 
 /** Every copy is on `a`, since `b` and its datacenter came later. */
@@ -113,7 +113,9 @@ test('the preview changes nothing, and names the moves that are then made', () =
 
 test('an unknown pool, and a cancel with nothing running, are refused', () => {
   const c = new Cluster();
-  expect(c.refusalOf({ type: 'StartRebalance', pool: 'x' })).toMatchObject(refused('not-found', 'node pool not found'));
+  expect(c.refusalOf({ type: 'StartRebalance', pool: 'x', stateful: false })).toMatchObject(
+    refused('not-found', 'node pool not found'),
+  );
   expect(previewRebalance(c.state, 'x', c.inputs)).toMatchObject(refused('not-found', 'node pool not found'));
   expect(c.refusalOf(CANCEL)).toMatchObject(refused('not-found', 'no rebalance is running'));
 });

@@ -5,6 +5,7 @@ import { jobKey } from '../job/model.js';
 import type { Node } from '../node/model.js';
 import { belongsOn, unmetBy } from '../placement/feasibility.js';
 import { Placer, type Spot } from '../placement/placer.js';
+import { holdsData, isBound } from '../placement/volumes.js';
 import { inPool } from '../pool/model.js';
 import { Draft } from '../state/draft.js';
 import { oldestFirst } from '../state/order.js';
@@ -35,19 +36,18 @@ function chooseMove(group: Group, copies: readonly Allocation[], allocId: string
   const weighed = copies
     .flatMap((alloc) => {
       const node = state.nodes.get(alloc.nodeId);
-      return node
-        ? [{ alloc, reason: misfit(group, placer, alloc, node), cost: placer.weigh(alloc, node).spreadCost }]
-        : [];
+      return node ? [{ alloc, reason: misfit(group, placer, alloc, node), ...placer.weigh(alloc, node) }] : [];
     })
-    .sort((a, b) => Number(b.reason !== null) - Number(a.reason !== null) || b.cost - a.cost);
+    .sort((a, b) => Number(b.reason !== null) - Number(a.reason !== null) || b.spreadCost - a.spreadCost);
   const triedNodeIds = new Set<string>();
-  for (const { alloc, reason, cost } of weighed) {
+  for (const { alloc, reason, spreadCost: cost, liking } of weighed) {
     if ((reason === null && cost === 0) || triedNodeIds.has(alloc.nodeId)) continue;
     triedNodeIds.add(alloc.nodeId);
-    const spot = placer.find({ allocId, replaces: alloc, avoidedNodeIds: [alloc.nodeId] });
+    const spot = placer.find({ allocId, slot: alloc.slot, replaces: alloc, avoidedNodeIds: [alloc.nodeId] });
     if (!spot || spot.node.id === alloc.nodeId) continue;
     if (reason !== null) return { alloc, spot, reason };
-    if (placer.weigh(alloc, spot.node).spreadCost < cost - MIN_GAIN)
+    const there = placer.weigh(alloc, spot.node);
+    if (there.spreadCost < cost - MIN_GAIN && there.liking >= liking)
       return { alloc, spot, reason: 'to restore the spread' };
   }
   return undefined;
@@ -92,7 +92,7 @@ function movableCopies(group: Group, pool: string): Allocation[] {
 }
 
 /** The fewest moves that restore constraints and spread in a pool. Each one strictly improves its group. */
-export function planRebalance(outer: Draft, pool: string): RebalanceMove[] {
+export function planRebalance(outer: Draft, pool: string, stateful: boolean): RebalanceMove[] {
   const { state } = outer;
   const draft = new Draft(state, { nowMs: outer.nowMs, newId: outer.newId });
   const moves: RebalanceMove[] = [];
@@ -115,7 +115,7 @@ export function planRebalance(outer: Draft, pool: string): RebalanceMove[] {
     return true;
   }
   state.tentatively(() => {
-    const groups = settledGroups(draft);
+    const groups = settledGroups(draft).filter(({ spec }) => (stateful ? !isBound(spec) : !holdsData(spec)));
     // One group's move may make room for another's, so go round until none helps.
     for (let known = -1; known < moves.length;) {
       known = moves.length;

@@ -12,9 +12,9 @@ function subjectsOf(state: State, rebalance: Rebalance | undefined): Allocation[
 }
 
 /** Plans a rebalance and runs the real drainer and scheduler on it, and changes nothing. */
-export function previewRebalance(state: State, pool: string, inputs: Inputs): DrainPreview | Refusal {
+export function previewRebalance(state: State, pool: string, inputs: Inputs, stateful = false): DrainPreview | Refusal {
   return rehearse(state, inputs, (draft) => {
-    const result = rebalanceDeciders.StartRebalance(draft, { type: 'StartRebalance', pool });
+    const result = rebalanceDeciders.StartRebalance(draft, { type: 'StartRebalance', pool, stateful });
     if (!result.ok) return result;
     const rebalance = state.rebalances.get(result.createdId ?? null);
     const why = new Map(rebalance?.moves.map(({ allocId, reason }) => [allocId, reason]));

@@ -12,6 +12,7 @@ function causeOf(before: Allocation | undefined, after: Allocation): Cause {
   if (after.migration && after.migration !== before?.migration) {
     return onNode(after.migration.cause === 'drain' ? 'node-drain' : 'rebalance');
   }
+  if (after.preemptedBy !== (before?.preemptedBy ?? null)) return onNode('preemption');
   if (after.status === before?.status) return ROUTINE;
   if (after.status === 'lost' || after.status === 'unknown') return onNode('node-update');
   if (before?.status === 'unknown') return onNode('reconnect');
@@ -35,11 +36,13 @@ export function affectedJobs(state: State, changes: readonly Change[]): Map<stri
       const redescribed = before?.attributes !== after?.attributes;
       for (const alloc of returned || redescribed ? state.allocationsByNode.get(key) : []) mark(jobKey(alloc), ROUTINE);
     } else if (table === 'jobs') mark(key, ROUTINE);
+    else if (table === 'scheduler') roomChanged = true;
     else if (table === 'deployments' && after) mark(jobKey(after), ROUTINE);
     else if (table === 'evaluations' && after && isUnfinished(after)) mark(jobKey(after), ROUTINE);
     else if (table === 'allocations' && after) {
       mark(jobKey(after), causeOf(before, after));
-      roomChanged ||= !before || hasEnded(before) !== hasEnded(after);
+      // A new version may have a priority that is low enough to preempt.
+      roomChanged ||= !before || hasEnded(before) !== hasEnded(after) || before.jobVersion !== after.jobVersion;
     }
   }
   if (changedNodeId !== undefined) {

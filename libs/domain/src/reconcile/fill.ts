@@ -1,4 +1,11 @@
-import { ALLOCATION_VERSION, isLive, isStopping, type Allocation, type Reschedule } from '../allocation/model.js';
+import {
+  ALLOCATION_VERSION,
+  isLive,
+  isStopping,
+  type Allocation,
+  type Reschedule,
+  type StopReason,
+} from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { findingsFor } from '../evaluation/record.js';
 import type { Group } from '../group/group.js';
@@ -6,8 +13,9 @@ import { withAttempt } from '../group/reschedule.js';
 import { reachable, type Slot } from '../group/slots.js';
 import { mayStillRun, specOf, vacancyOf, type Vacancy } from '../group/vacancy.js';
 import { versionOf } from '../job/lookup.js';
-import { groupOf } from '../jobspec/index.js';
+import { groupOf, runsOnEveryNode } from '../jobspec/index.js';
 import { Placer, type Wish } from '../placement/placer.js';
+import { isBound } from '../placement/volumes.js';
 import { oversubscribesIn } from '../scheduler/settings.js';
 import type { Pass } from './pass.js';
 import { holdsCanary, systemCanariesOwed, type Turns } from './roll.js';
@@ -69,17 +77,21 @@ function openingsOf(pass: Pass, group: Group, turns: Turns): Opening[] {
   return openings;
 }
 
-function wishFor(
-  group: Group,
-  { slot, previous, replaces, displaces }: Opening,
-  allocId: string,
-): Wish & { awaited: Allocation[] } {
+/** The one node that will do, if there is one: a system job's, or the one that has the slot's sticky volume. */
+function boundNodeId({ state, spec }: Group, { slot, previous }: Opening): string | null {
+  return previous && isBound(spec) && state.nodes.get(previous.nodeId) ? previous.nodeId : slot.nodeId;
+}
+
+function wishFor(group: Group, opening: Opening, allocId: string): Wish & { awaited: Allocation[] } {
+  const { slot, previous, replaces, displaces } = opening;
+  const stickyNodeId = group.spec.EphemeralDisk.Sticky && !previous?.migration ? previous?.nodeId : undefined;
   const failedOn = previous?.status === 'failed' ? [previous, ...previous.reschedules] : [];
   const movedFrom = previous?.migration ? [previous] : [];
   return {
     allocId,
-    onlyNodeId: slot.nodeId,
-    preferredNodeId: previous?.migration?.targetNodeId,
+    slot: slot.index,
+    onlyNodeId: boundNodeId(group, opening),
+    preferredNodeId: previous?.migration?.targetNodeId ?? stickyNodeId,
     avoidedNodeIds: [...failedOn, ...movedFrom].map(({ nodeId }) => nodeId),
     // A node that is out of reach cannot say when its copy has exited, so only a job that insists waits for that.
     awaited: slot.history.filter(
@@ -101,11 +113,13 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
   const { draft } = pass;
   const { slot, previous, version, canary, displaces } = opening;
   const wish = wishFor(group, opening, draft.newId());
-  const spot = placer.find(wish);
+  const spot = placer.find(wish) ?? placer.findByEviction(wish);
   if (!spot) return false;
-  if (displaces) pass.stop(displaces, 'updating');
+  const stop = (alloc: Allocation, reason: StopReason): void => pass.stopWithPlacement(alloc, reason);
+  for (const victim of spot.victims) stop(victim, 'preempted');
+  if (displaces) stop(displaces, 'updating');
   if (previous && previous.stop === null && !isLive(previous)) {
-    pass.stop(previous, previous.status === 'failed' ? 'rescheduled' : 'updating');
+    stop(previous, previous.status === 'failed' ? 'rescheduled' : 'updating');
   }
   draft.emit({
     type: 'AllocationPlaced',
@@ -127,9 +141,9 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       resources: placer.resources,
       oversubscribed: oversubscribesIn(draft.state, group.job.NodePool),
       ports: spot.ports,
-      preempts: [],
+      preempts: spot.victims.map(({ id }) => id),
       previousId: previous?.id ?? null,
-      waitsFor: wish.awaited.map(({ id }) => id),
+      waitsFor: [...new Set([...wish.awaited.map(({ id }) => id), ...spot.inherits.map(({ allocId }) => allocId)])],
       inherits: spot.inherits,
       reschedules: attemptsOf(pass, group, opening),
     },
@@ -146,8 +160,9 @@ function placerFor(group: Group, jobVersion: number): Placer {
 
 /** A node that does not suit a system job is no failure, unless none does. */
 function runsNowhere(pass: Pass, group: Group): boolean {
-  if (group.job.Type !== 'system' || group.spec.Count === 0) return false;
-  return pass.slots(group).every(({ wanted, live }) => !wanted && live.length === 0);
+  if (!runsOnEveryNode(group.job.Type) || group.spec.Count === 0) return false;
+  const hasRun = ({ history }: Slot): boolean => group.job.Type === 'sysbatch' && history.length > 0;
+  return pass.slots(group).every((slot) => !slot.wanted && slot.live.length === 0 && !hasRun(slot));
 }
 
 /** Places a copy in each slot that is owed one, and notes why the rest fit nowhere. */
@@ -161,8 +176,11 @@ export function fillSlots(pass: Pass, group: Group, turns: Turns): void {
     );
     if (unplaced.length === 0) continue;
     // A group has one failure, told by its newest version.
-    const nodeIds = new Set(unplaced.flatMap(({ slot }) => slot.nodeId ?? []));
-    failure = placer.explain(unplaced.length + (failure?.unplaced ?? 0), nodeIds.size > 0 ? nodeIds : undefined);
+    const nodeIds = new Set(unplaced.flatMap((opening) => boundNodeId(group, opening) ?? []));
+    failure = placer.explain(unplaced.length + (failure?.unplaced ?? 0), {
+      onlyNodeIds: nodeIds.size > 0 ? nodeIds : undefined,
+      slot: unplaced[0]?.slot.index,
+    });
   }
   if (runsNowhere(pass, group)) failure = placerFor(group, group.version).explain(1);
   if (failure) pass.failures.push(failure);

@@ -3,6 +3,7 @@ import { DOWN, gradeOf } from '../budget/budget.js';
 import type { Group } from '../group/group.js';
 import { outdatedIn } from '../group/in-place.js';
 import { unsettled } from '../group/slots.js';
+import { runsOnEveryNode, runsToCompletion } from '../jobspec/index.js';
 import { belongsOn } from '../placement/feasibility.js';
 import { fillSlots } from './fill.js';
 import { settleOverlaps } from './overlap.js';
@@ -11,20 +12,20 @@ import { rollOutNewVersion } from './roll.js';
 
 /** A system job's copy stays on a node that takes no new work, for as long as it belongs there. */
 function isTolerated({ state, job, spec }: Group, alloc: Allocation): boolean {
-  return job.Type === 'system' && spec.Count > 0 && belongsOn(state.nodes.get(alloc.nodeId), job, spec);
+  return runsOnEveryNode(job.Type) && spec.Count > 0 && belongsOn(state.nodes.get(alloc.nodeId), job, spec);
 }
 
 function stopSurplus(pass: Pass, group: Group): void {
   for (const slot of pass.slots(group).filter(({ wanted }) => !wanted)) {
     for (const alloc of slot.live) if (!isTolerated(group, alloc)) pass.stop(alloc, 'not-needed');
     // A system job that failed on a node starts afresh there when the node comes back.
-    const failed = slot.nodeId === null ? undefined : unsettled(slot);
+    const failed = group.job.Type === 'system' ? unsettled(slot) : undefined;
     if (failed) pass.stop(failed, 'not-needed');
   }
 }
 
 function reasonToLeave({ jobType }: Allocation): StopReason {
-  if (jobType === 'batch') return 'interrupted';
+  if (runsToCompletion(jobType)) return 'interrupted';
   return jobType === 'system' ? 'node-drained' : 'migrating';
 }
 

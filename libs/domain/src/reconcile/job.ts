@@ -3,7 +3,10 @@ import { concludeDeployment, steerDeployment } from '../deployment/steer.js';
 import type { Cause } from '../evaluation/model.js';
 import { amend, findingsFor } from '../evaluation/record.js';
 import { groupsOf } from '../group/group.js';
-import { currentVersion } from '../job/lookup.js';
+import { currentVersion, jobOf } from '../job/lookup.js';
+import { identityOf, type Job } from '../job/model.js';
+import { isLauncher } from '../jobspec/index.js';
+import { launchDueAtMs, launchIfDue } from '../launch/schedule.js';
 import { rehearse, type Decision, type Draft, type Inputs } from '../state/draft.js';
 import { oldestFirst } from '../state/order.js';
 import { DONE } from '../state/result.js';
@@ -41,10 +44,20 @@ function beginPass(draft: Draft, key: string, request: PassRequest): Pass {
   return new Pass(draft, evalId, retryIsDue ? { trigger: 'alloc-failure' } : request);
 }
 
+function followSchedule(pass: Pass, job: Job): void {
+  const { draft } = pass;
+  const childKey = launchIfDue(draft, job);
+  if (childKey !== null) evaluate(draft, childKey, { trigger: 'periodic-job', requested: true });
+  const nextMs = launchDueAtMs(draft.state, jobOf(draft.state, identityOf(job)) ?? job);
+  if (nextMs !== null) pass.wakeAt(nextMs);
+}
+
 /** Closes the gap between what a job wants and what runs, as far as one commit can. */
 export function evaluate(draft: Draft, key: string, request: PassRequest): Pass {
   const { state } = draft;
   const pass = beginPass(draft, key, request);
+  const found = state.jobs.get(key);
+  if (found && isLauncher(currentVersion(state, found).job.spec)) followSchedule(pass, found);
   steerDeployment(draft, key);
   stopUnclaimed(pass, key);
   const steered = state.jobs.get(key);
@@ -53,7 +66,7 @@ export function evaluate(draft: Draft, key: string, request: PassRequest): Pass 
   if (deadlineMs !== null) pass.wakeAt(deadlineMs);
   closeEvaluationsOfPurged(draft, key);
   const job = state.jobs.get(key);
-  if (job) recordPass(pass, job);
+  if (job && !isLauncher(currentVersion(state, job).job.spec)) recordPass(pass, job);
   return pass;
 }
 

@@ -39,7 +39,11 @@ export class Pass {
 
   /** Does nothing once the commit is full: the next pass finds the same work. */
   stop(alloc: Allocation, reason: StopReason): void {
-    if (this.draft.full) return;
+    if (!this.draft.full) this.stopWithPlacement(alloc, reason);
+  }
+
+  /** For a stop that a placement counts on, and so must be in the same commit, full or not. */
+  stopWithPlacement(alloc: Allocation, reason: StopReason): void {
     const skipShutdownDelay = this.request.skipShutdownDelay ?? false;
     this.draft.emit({ type: 'AllocationStopped', allocId: alloc.id, reason, skipShutdownDelay });
   }

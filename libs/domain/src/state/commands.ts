@@ -7,6 +7,7 @@ import { gcCommands } from '../gc/model.js';
 import { importCommands } from '../import/model.js';
 import { inboxCommands } from '../inbox/model.js';
 import { jobCommands } from '../job/commands.js';
+import { launchCommands } from '../launch/model.js';
 import { namespaceCommands } from '../namespace/model.js';
 import { nodeCommands } from '../node/commands.js';
 import { poolCommands } from '../pool/model.js';
@@ -26,6 +27,7 @@ const kinds = [
   ...importCommands,
   ...inboxCommands,
   ...jobCommands,
+  ...launchCommands,
   ...namespaceCommands,
   ...nodeCommands,
   ...poolCommands,

@@ -7,6 +7,7 @@ import { gcDeciders } from '../gc/decide.js';
 import { importDeciders } from '../import/decide.js';
 import { inboxDeciders } from '../inbox/decide.js';
 import { jobDeciders } from '../job/decide.js';
+import { launchDeciders } from '../launch/decide.js';
 import { namespaceDeciders } from '../namespace/decide.js';
 import { nodeDeciders } from '../node/decide.js';
 import { poolDeciders } from '../pool/decide.js';
@@ -37,6 +38,7 @@ const deciders: DeciderTable<CommandType> = {
   ...importDeciders,
   ...inboxDeciders,
   ...jobDeciders,
+  ...launchDeciders,
   ...namespaceDeciders,
   ...nodeDeciders,
   ...poolDeciders,

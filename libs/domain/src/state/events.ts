@@ -8,6 +8,7 @@ import { gcEvents } from '../gc/model.js';
 import { importEvents } from '../import/model.js';
 import { inboxEvents } from '../inbox/model.js';
 import { jobEvents } from '../job/events.js';
+import { launchEvents } from '../launch/model.js';
 import { namespaceEvents } from '../namespace/model.js';
 import { nodeEvents } from '../node/events.js';
 import { poolEvents } from '../pool/model.js';
@@ -28,6 +29,7 @@ const kinds = [
   ...importEvents,
   ...inboxEvents,
   ...jobEvents,
+  ...launchEvents,
   ...namespaceEvents,
   ...nodeEvents,
   ...poolEvents,

@@ -8,6 +8,7 @@ import { gcEvolvers } from '../gc/evolve.js';
 import { importEvolvers } from '../import/evolve.js';
 import { inboxEvolvers } from '../inbox/evolve.js';
 import { jobEvolvers } from '../job/evolve.js';
+import { launchEvolvers } from '../launch/evolve.js';
 import { namespaceEvolvers } from '../namespace/evolve.js';
 import { nodeEvolvers } from '../node/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
@@ -37,6 +38,7 @@ const evolvers: EvolverTable<EventType> = {
   ...importEvolvers,
   ...inboxEvolvers,
   ...jobEvolvers,
+  ...launchEvolvers,
   ...namespaceEvolvers,
   ...nodeEvolvers,
   ...poolEvolvers,

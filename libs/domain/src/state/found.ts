@@ -1,3 +1,4 @@
+import { FOUNDING_FORMAT } from '../format/evolve.js';
 import { DEFAULT_NAMESPACE } from '../namespace/model.js';
 import { ALL_POOL, DEFAULT_POOL } from '../pool/model.js';
 import type { Decision } from './draft.js';
@@ -10,5 +11,6 @@ export const FOUNDING: Decision = {
     { type: 'NamespaceApplied', name: DEFAULT_NAMESPACE, description: 'Default shared namespace', meta: {} },
     { type: 'PoolApplied', name: ALL_POOL, description: 'Every node in the region', meta: {} },
     { type: 'PoolApplied', name: DEFAULT_POOL, description: 'Nodes that name no pool', meta: {} },
+    ...FOUNDING_FORMAT,
   ],
 };

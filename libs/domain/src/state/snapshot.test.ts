@@ -35,7 +35,7 @@ function busy(): Cluster {
   c.fail(c.copy(1));
   c.wait(MINUTE);
   c.send(COLLECT_GARBAGE);
-  c.send({ type: 'StartRebalance', pool: 'default' });
+  c.send({ type: 'StartRebalance', pool: 'default', stateful: false });
   c.run(service({ count: 3, release: 'two', update: { Canary: 1 } }));
   c.send(drainNodes(['a', 'b']));
   c.fallSilent('c');

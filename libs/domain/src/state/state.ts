@@ -7,6 +7,7 @@ import type { Format } from '../format/model.js';
 import type { Imported } from '../import/model.js';
 import type { InboxPosition, Receipt } from '../inbox/model.js';
 import { groupKey, jobKey, versionKey, type Job, type JobVersion } from '../job/model.js';
+import { isLauncher, runsOnEveryNode } from '../jobspec/index.js';
 import type { Namespace } from '../namespace/model.js';
 import type { Node } from '../node/model.js';
 import type { Pool } from '../pool/model.js';
@@ -96,13 +97,16 @@ export class State implements Tables {
   readonly receipts = this.table('receipts', (receipt) => receipt.key);
   readonly inboxPosition = this.table('inboxPosition', () => ONLY);
   readonly imports = this.table('imports', (imported) => imported.key);
-  readonly format = this.table('format', () => ONLY);
+  readonly format = this.table('format', (row) => row.id);
 
   readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
   readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));
+  readonly jobsByParent = this.jobs.groupBy(({ namespace, parent }) =>
+    parent ? [jobKey({ namespace, ...parent })] : [],
+  );
   readonly versionsByJob = this.jobVersions.groupBy((version) => [jobKey(version)]);
   readonly systemVersionsByJob = this.jobVersions.groupBy((version) =>
-    version.job.spec.Type === 'system' ? [jobKey(version)] : [],
+    runsOnEveryNode(version.job.spec.Type) && !isLauncher(version.job.spec) ? [jobKey(version)] : [],
   );
   /** By name, so it includes those of an earlier, purged job. */
   readonly allocationsByJob = this.allocations.groupBy((alloc) => [jobKey(alloc)]);
