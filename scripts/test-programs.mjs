@@ -39,4 +39,18 @@ async function nomad() {
   process.env.DROVER_TEST_NOMAD = await findNomad();
 }
 
-export const getProgram = { kafka, postgres, nomad };
+function onPath(program) {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => isExecutable(join(folder, program)));
+}
+
+async function kcat() {
+  if (!onPath('kcat')) throw new Error('Install kcat.');
+}
+
+/** For the tests that start a Docker engine, and make namespaces and cgroups. */
+async function asRoot() {
+  if (process.platform === 'linux' && process.getuid() === 0 && ['apt-get', 'iptables', 'ip'].every(onPath)) return;
+  throw new Error('Run as root on Debian, with iptables and iproute2 installed.');
+}
+
+export const getProgram = { kafka, postgres, nomad, kcat, root: asRoot };

@@ -5,6 +5,8 @@ import { getProgram } from './test-programs.mjs';
 const LEFT_OUT = {
   kafka: '*.kafka.test.ts, and test/e2e on the Kafka stack',
   postgres: '*.postgres.test.ts, *.kafka.test.ts, and test/e2e on the Kafka stack',
+  root: '*.root.test.ts',
+  kcat: 'test/api/inbox.kafka.test.ts',
   nomad: 'all of test/e2e',
 };
 

@@ -11,6 +11,8 @@ const config = (fields) => ({ task: { Config: { command: 'a', ...fields } } });
 const twoGroups = (fields) => ({
   job: { TaskGroups: ['a', 'b'].map((Name) => ({ Name, Tasks: [task('t')], ...fields })) },
 });
+const template = (fields) => ({ task: { Templates: [{ EmbeddedTmpl: 'a', DestPath: 'local/a', ...fields }] } });
+const periodic = (Periodic) => ({ job: { Type: 'batch', Periodic } });
 const nested = (depth) => (depth === 0 ? 1 : [nested(depth - 1)]);
 
 test.each([
@@ -28,12 +30,48 @@ test.each([
   ['canaries add up to 50002', twoGroups({ Update: { Canary: 25_001 } })],
   ['at least one group', { job: { TaskGroups: [] } }],
   ['priority must be from 1 to 100, not 101', { job: { Priority: 101 } }],
-  ['type must be one of service, batch, system, not "cron"', { job: { Type: 'cron' } }],
+  ['type must be one of service, batch, system, sysbatch, not "cron"', { job: { Type: 'cron' } }],
   ['the name of a datacenter is missing', { job: { Datacenters: [''] } }],
   [
     'group name "g" is used more than once',
     { job: { TaskGroups: [1, 2].map(() => ({ Name: 'g', Tasks: [task('t')] })) } },
   ],
+  ['a service job cannot be periodic', { job: { Periodic: { Spec: '@daily' } } }],
+  ['a system job cannot be parameterized', { job: { Type: 'system', ParameterizedJob: {} } }],
+  ['invalid cron "61 * * * *"', periodic({ Spec: '61 * * * *' })],
+  ['it needs five fields', periodic({ Specs: ['2030-01-01T00:00:00'] })],
+  ['give cron or crons, not both', periodic({ Spec: '@daily', Specs: ['@daily'] })],
+  ['invalid time_zone "Mars/Olympus"', periodic({ Spec: '@daily', TimeZone: 'Mars/Olympus' })],
+  [
+    'meta key "a" is used more than once',
+    { job: { Type: 'batch', ParameterizedJob: { MetaRequired: ['a'], MetaOptional: ['a'] } } },
+  ],
+  ['only a dispatch gives a job a payload', { job: { Payload: 'YQ==' } }],
+  [
+    'weight must not be 0',
+    { job: { Affinities: [{ LTarget: '${node.class}', Operand: '=', RTarget: 'a', Weight: 0 }] } },
+  ],
+  [
+    'a sysbatch job cannot have an affinity',
+    { job: { Type: 'sysbatch' }, task: { Affinities: [{ LTarget: '${node.class}', Operand: 'is_set' }] } },
+  ],
+  ['destination "../../x" escapes', template({ DestPath: '../../x' })],
+  ['escapes the allocation', template({ DestPath: '${NOMAD_ALLOC_DIR}/../../x' })],
+  ['needs a change_signal', template({ ChangeMode: 'signal' })],
+  ['perms must be octal', template({ Perms: '999' })],
+  [
+    'destination "a/../../.." escapes',
+    { task: { Artifacts: [{ GetterSource: 'http://127.0.0.1/a', RelativeDest: 'a/../../..' }] } },
+  ],
+  ['a group needs a main task', { task: { Lifecycle: { Hook: 'prestart' } } }],
+  [
+    'only one task may be the leader',
+    { group: { Tasks: ['a', 'b'].map((Name) => ({ ...task(Name), Leader: true })) } },
+  ],
+  ['the group has no volume "v"', { task: { Driver: 'exec', VolumeMounts: [{ Volume: 'v', Destination: '/v' }] } }],
+  ['network hostname needs mode = "bridge"', ports({ Hostname: 'a' })],
+  ['a script check needs a command', withService({}, { Type: 'script' })],
+  ['task "other" is not in the group', withService({ TaskName: 'other' })],
   ['a batch job cannot have an update block', { job: { Type: 'batch', Update: { MaxParallel: 1 } } }],
   ['a batch job cannot have a migrate block', { job: { Type: 'batch' }, group: { Migrate: { MaxParallel: 1 } } }],
   ['a system job cannot have a reschedule block', { job: { Type: 'system', Reschedule: { Attempts: 1 } } }],

@@ -2,37 +2,24 @@ import { expect, test } from '@jest/globals';
 import { accepted, errorsOf, jobWith, specWith, withService } from './testing/jobs.js';
 
 test.each([
-  ['type "sysbatch"', { job: { Type: 'sysbatch' } }],
-  ['periodic', { job: { Periodic: { Spec: '@daily' } } }],
-  ['parameterized', { job: { ParameterizedJob: { Payload: '', MetaRequired: null } } }],
   ['multiregion', { job: { Multiregion: { Regions: [{ Name: 'us' }] } } }],
-  ['volume', { group: { Volumes: { data: {} } } }],
-  ['sticky', { group: { EphemeralDisk: { Sticky: true } } }],
-  ['(bridge, cni, none)', { group: { Networks: [{ Mode: 'bridge' }] } }],
+  ['csi volume', { group: { Volumes: { data: { Type: 'csi', Source: 'a', AccessMode: 'multi-node-reader-only' } } } }],
+  ['(cni, none)', { group: { Networks: [{ Mode: 'cni/weave' }] } }],
   ['host_network', { group: { Networks: [{ DynamicPorts: [{ Label: 'a', HostNetwork: 'public' }] }] } }],
-  ['template', { task: { templates: [{}] } }],
-  ['artifact', { task: { Artifacts: [{}] } }],
-  ['lifecycle', { task: { Lifecycle: { Hook: 'prestart' } } }],
-  ['leader', { task: { Leader: true } }],
-  ['user', { task: { User: 'nobody' } }],
   ['vault', { task: { Vault: {} } }],
   ['identity with env or file', { task: { Identity: { env: true } } }],
-  ['action', { task: { Actions: [{}] } }],
   ['cores', { task: { Resources: { Cores: 2, CPU: 0 } } }],
   ['device', { task: { Resources: { Devices: [{}] } } }],
   ['cgroup_v2_override', { task: { Config: { command: 'a', cgroup_v2_override: 'a.slice' } } }],
   ['connect', withService({ Connect: { SidecarService: {} } })],
-  ['alloc or driver', withService({ AddressMode: 'driver' })],
-  ['script check', withService({}, { Type: 'script' })],
   ['grpc check', withService({}, { Type: 'grpc' })],
 ])('%s is refused by name, once, with a way out', (name, overrides) => {
   expect(errorsOf(jobWith(overrides))).toEqual([expect.stringContaining(`${name} is not supported; `)]);
 });
 
 test.each([
-  ['affinity', { job: { Affinities: [{}] } }, {}],
+  ['action', { task: { Actions: [{}] } }, {}],
   ['all_at_once', { job: { AllAtOnce: true } }, {}],
-  ['memory_max', { task: { Resources: { MemoryMaxMB: 500 } } }, {}],
   ['consul', { group: { Consul: { Namespace: 'team' } } }, {}],
   ['oom_score_adj', { task: { Config: { command: '/bin/true', oom_score_adj: 5 } } }, {}],
   [
@@ -40,7 +27,6 @@ test.each([
     { group: { Scaling: { Max: 2, Policy: { cooldown: '1m' } } } },
     { group: { Scaling: { Max: 2 } } },
   ],
-  ['check_restart', withService({}, { CheckRestart: { Limit: 3 } }), withService({}, {})],
   ['surge', { job: { Type: 'system', Update: { MaxSurge: 1 } } }, { job: { Type: 'system' } }],
   ['surge', { job: { Type: 'batch', Migrate: { MaxSurge: 1 } } }, { job: { Type: 'batch' } }],
 ])('%s is dropped with a warning', (name, overrides, without) => {
@@ -50,8 +36,17 @@ test.each([
 });
 
 test.each([
-  ['"docker" will wait unplaced', { task: { Driver: 'docker', Config: { image: 'redis' } } }],
+  ['"podman"', { task: { Driver: 'podman', Config: { image: 'redis' } } }],
   ['surge is ignored on a batch job', { job: { Type: 'batch' }, group: { Meta: { drover_surge: '1' } } }],
+  ['memory_max is ignored; allow memory oversubscription', { task: { Resources: { MemoryMaxMB: 500 } } }],
+  [
+    'with a migrating ephemeral_disk, a copy stops',
+    { group: { Meta: { drover_surge: '1' }, EphemeralDisk: { Migrate: true } } },
+  ],
+  [
+    'with the single-writer volume "v", a copy stops',
+    { group: { Update: { MaxSurge: 1 }, Volumes: { v: { Source: 'v' } } } },
+  ],
   ["put it in the group's meta", { job: { Meta: { drover_surge: '1' } } }],
   ['max_parallel (3) is above count (2)', { group: { Count: 2, Update: { MaxParallel: 3 } } }],
   [

@@ -106,9 +106,7 @@ const TABLE = {
     refuse('Cores', 'cores', 'ask for cpu in MHz'),
     refuse('Devices', 'device', 'use a constraint on the meta of the nodes that have it'),
     refuse('NUMA', 'numa', 'remove it, and pin the process in the command', inFields(['affinity'], isNot('none'))),
-    refuse('DiskMB', 'disk in resources', "set size in the group's ephemeral_disk"),
     warn('SecretsMB', 'resources secrets', 'the secrets directory has no size of its own'),
-    warn('IOPS', 'iops', 'disk bandwidth is not reserved'),
   ],
   logs: [
     warn('Enabled', 'logs enabled', 'set disabled = true to turn logs off', (value) => value === false),

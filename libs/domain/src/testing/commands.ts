@@ -5,6 +5,7 @@ import { JOB_VERSION } from '../job/model.js';
 import type { JobSpec } from '../jobspec/index.js';
 import { NODE_VERSION, type NodeProfile } from '../node/model.js';
 import type { Resources } from '../resources/resources.js';
+import { DEFAULT_SCHEDULER, type SchedulerSettings } from '../scheduler/model.js';
 import type { Command, CommandOf } from '../state/commands.js';
 import { HOUR } from './jobs.js';
 
@@ -118,3 +119,12 @@ export function judge({ id }: Identified, allocs: Identified[], healthy = true):
 }
 
 export const COLLECT_GARBAGE = { type: 'CollectGarbage' } as const;
+
+export function dispatchJob(options: Options<'DispatchJob'> = {}): CommandOf<'DispatchJob'> {
+  const plain = { payload: null, meta: {}, idPrefix: '', idempotencyToken: '', priority: null };
+  return { type: 'DispatchJob', namespace: 'default', jobId: 'report', ...plain, ...options };
+}
+
+export function configureScheduler(changes: Partial<SchedulerSettings>): CommandOf<'ConfigureScheduler'> {
+  return { type: 'ConfigureScheduler', settings: { ...DEFAULT_SCHEDULER, ...changes }, enforceIndex: null };
+}

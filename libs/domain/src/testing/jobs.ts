@@ -84,6 +84,11 @@ export function system(options: JobOptions = {}): JobSpec {
   return jobWith('system', 'logs', options);
 }
 
+/** Named `patch` unless told otherwise. */
+export function sysbatch(options: JobOptions = {}): JobSpec {
+  return jobWith('sysbatch', 'patch', options);
+}
+
 export const DISTINCT_HOSTS = { Operand: 'distinct_hosts' };
 
 export function where(attribute: string, value: string): Fields {
