@@ -1,3 +1,4 @@
 import type { Type } from '@nestjs/common';
+import { ParseController } from './parse.controller.js';
 
-export const jobFileControllers: Type[] = [];
+export const jobFileControllers: Type[] = [ParseController];
