@@ -3,6 +3,7 @@ import {
   groupOf,
   STOP_DESCRIPTIONS,
   type Allocation,
+  type JobSpec,
   type JobSummary,
   type JobVersion,
   type TaskEvent,
@@ -105,11 +106,26 @@ export interface EmbeddedJob {
   readonly status: JobSummary['status'];
 }
 
+/** An imported allocation's job may lack its group or tasks, and the `nomad` CLI panics unless it finds them. */
+function groupsCovering({ group: name, tasks }: Allocation, spec: JobSpec): unknown[] {
+  const group = groupOf(spec, name);
+  const missing = tasks.filter((task) => !group?.Tasks.some(({ Name }) => Name === task.name));
+  const Tasks = [...(group?.Tasks ?? []), ...missing.map((task) => ({ Name: task.name }))];
+  if (!group) return [...spec.TaskGroups, { Name: name, Tasks }];
+  return spec.TaskGroups.map((each) => (each === group ? { ...group, Tasks } : each));
+}
+
+function embeddedJobShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
+  const job = versionShape(version, status);
+  if (!alloc.imported) return job;
+  return { ...job, Version: alloc.imported.jobVersion, TaskGroups: groupsCovering(alloc, version.job.spec) };
+}
+
 export function allocationShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
   const grant = alloc.imported?.grant ?? grantOf(alloc, groupOf(version.job.spec, alloc.group));
   return {
     ...allocationStub(alloc),
-    Job: versionShape({ ...version, version: (alloc.imported ?? alloc).jobVersion }, status),
+    Job: embeddedJobShape(alloc, { version, status }),
     AllocatedResources: allocatedResources(alloc, grant),
     ...legacyResources(alloc, grant),
     Metrics: { NodesEvaluated: alloc.nodesEvaluated },

@@ -89,7 +89,7 @@ export function allocationOf(alloc: Fields, report: Report, to: Destination): It
     JOB_HEADING.flatMap((name) => (embedded.has(name) ? [[name, embedded.get(name)]] : [])),
   );
   const own = alloc.with({ Job: alloc.has('Job') ? heading : undefined });
-  const { id, namespace, jobId, jobType, group, nodeId } = adoptAllocation(modernized(ALLOCATION_LINEAGE, own, null));
+  const { id, namespace, jobId, jobType, nodeId } = adoptAllocation(modernized(ALLOCATION_LINEAGE, own, null));
   checkName('ID', id, report);
   checkName('NodeID', nodeId, report);
   checkName('JobID', jobId, report, MAX_CHILD_NAME_BYTES);
@@ -102,7 +102,7 @@ export function allocationOf(alloc: Fields, report: Report, to: Destination): It
   const allocation = new Given(allocationSchema, { v: versionIn(ALLOCATION_LINEAGE, nomad, null), nomad });
   const known = alloc.has('Job') ? undefined : storedVersion(to.state, jobKey({ namespace, jobId }));
   if (known) return { allocation, job: new Given(jobDocumentSchema, known.job) };
-  const sketch = new Fields({ ID: jobId, Type: jobType, TaskGroups: [{ Name: group }] });
+  const sketch = new Fields({ ID: jobId, Type: jobType });
   const job = alloc.has('Job') ? embedded.with(embedded.text('ID') ? {} : { ID: jobId }) : sketch;
   return { allocation, job: givenJob(job, namespace, to) };
 }

@@ -129,12 +129,38 @@ const dropConsulConstraint: BlockChange = (block, report) => {
 const dropFromTasks: BlockChange = (group, report) =>
   group.patchEach('Tasks', (task) => dropConsulConstraint(task, report));
 
+const CNI_PLUGIN = /^\$\{attr\.plugins\.cni\.version\.(bridge|firewall|host-local|loopback|portmap)\}$/;
+
+/** Whether Nomad's server added this constraint for something that the group uses. Drover's nodes need none of them. */
+function isImplied(constraint: Fields, group: Fields): boolean {
+  const [target, value] = [constraint.text('LTarget'), constraint.text('RTarget')];
+  const tasks = group.list('Tasks');
+  if (target === '${attr.os.signals}' && constraint.text('Operand') === 'set_contains') {
+    const signals = tasks
+      .flatMap((task) => [task.text('KillSignal'), ...task.list('Templates').map((each) => each.text('ChangeSignal'))])
+      .map((signal) => signal.toUpperCase());
+    return value.split(',').every((signal) => signal !== '' && signals.includes(signal.toUpperCase()));
+  }
+  if (CNI_PLUGIN.test(target)) return group.list('Networks').some((network) => network.text('Mode') === 'bridge');
+  const rule = `${target} ${constraint.text('Operand')} ${value}`;
+  if (rule !== '${attr.nomad.service_discovery} = true' && rule !== '${attr.nomad.version} semver >= 1.4.0')
+    return false;
+  return [group, ...tasks].some((owner) => owner.list('Services').some((each) => each.text('Provider') === 'nomad'));
+}
+
+/** So that a job from Nomad's API equals the file that it came from. */
+const dropImpliedConstraints: BlockChange = (group) => {
+  const all = group.list('Constraints');
+  const kept = all.filter((constraint) => !isImplied(constraint, group));
+  return kept.length === all.length ? null : { Constraints: kept.map(({ json }) => json) };
+};
+
 export const JOB_LINEAGE: Lineage<JobContext> = [
   [addNamespace, addSpreads, inGroups(inTasks(dropIops)), inGroups(moveDiskToGroup)], // 1: before 0.9
   [inGroups(moveNetworksToGroup)], // 2: 0.9 to 0.11
   [addPool], // 3: 0.12 to 1.5
   [inGroups(gatherDisconnect)], // 4: 1.6 and 1.7
-  [dropUpdateZeros, inGroups(dropConsulConstraint), inGroups(dropFromTasks)], // 5: since 1.8
+  [dropUpdateZeros, inGroups(dropImpliedConstraints), inGroups(dropConsulConstraint), inGroups(dropFromTasks)], // 5: since 1.8
 ];
 
 export function jobVersionOf(nomad: Json): number {
