@@ -64,6 +64,17 @@ function reschedulesShape({ reschedules }: Allocation): Wire | null {
   };
 }
 
+function desireShape({ imported, stop, preemptedBy }: Allocation): Wire {
+  if (imported) return { DesiredStatus: imported.desiredStatus, DesiredDescription: imported.desiredDescription };
+  if (!stop) return { DesiredStatus: 'run', DesiredDescription: '' };
+  const preempted = stop.reason === 'preempted';
+  return {
+    DesiredStatus: preempted ? 'evict' : 'stop',
+    DesiredDescription:
+      preempted && preemptedBy ? `Preempted by alloc ID ${preemptedBy}` : STOP_DESCRIPTIONS[stop.reason],
+  };
+}
+
 export function allocationStub(alloc: Allocation): Wire {
   const { imported, stop } = alloc;
   return {
@@ -77,8 +88,7 @@ export function allocationStub(alloc: Allocation): Wire {
     JobType: alloc.jobType,
     JobVersion: (imported ?? alloc).jobVersion,
     TaskGroup: alloc.group,
-    DesiredStatus: imported?.desiredStatus ?? (stop ? 'stop' : 'run'),
-    DesiredDescription: imported?.desiredDescription ?? (stop ? STOP_DESCRIPTIONS[stop.reason] : ''),
+    ...desireShape(alloc),
     DesiredTransition: {
       Migrate: alloc.migration ? true : null,
       Reschedule: null,

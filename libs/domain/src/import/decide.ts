@@ -11,7 +11,7 @@ import type { CommandOf } from '../state/commands.js';
 import type { Deciders } from '../state/decide.js';
 import { rehearse, type Draft } from '../state/draft.js';
 import type { Answer, Result } from '../state/result.js';
-import { awaitsStart, importIndexOf } from './lookup.js';
+import { awaitsStart, importIndexOf, jobShownBy } from './lookup.js';
 import { importKey, type ImportCommand } from './model.js';
 
 export type Outcome = NonNullable<Answer['outcomes']>[number];
@@ -88,19 +88,20 @@ function importNode(draft: Draft, { node }: ItemOf<'ImportNodes'>): Outcome {
   return IMPORTED;
 }
 
-function importAllocation(draft: Draft, { allocation, job }: ItemOf<'ImportAllocations'>): Outcome {
+function importAllocation(draft: Draft, item: ItemOf<'ImportAllocations'>): Outcome {
   const { state } = draft;
-  const alloc = allocation.current;
+  const alloc = item.allocation.current;
   const existing = state.allocations.get(alloc.id);
   if (existing) return existing.imported ? UNCHANGED : refused('an allocation of this cluster has that ID');
+  const { spec } = jobShownBy(state, item);
   // Nomad numbers a job's versions from 0 again after a purge, so one number may stand for several jobs.
   const isTaken = (version: number): boolean => {
     const kept = state.jobVersions.get(versionKey(alloc, version));
-    return kept !== undefined && !sameSpec(kept.job.spec, job.current.spec);
+    return kept !== undefined && !sameSpec(kept.job.spec, spec);
   };
   let { jobVersion } = alloc;
   while (isTaken(jobVersion)) jobVersion += 1;
-  draft.emit({ type: 'AllocationImported', allocation, job, jobVersion });
+  draft.emit({ type: 'AllocationImported', ...item, jobVersion });
   return IMPORTED;
 }
 

@@ -1,8 +1,7 @@
 // Nomad's jobs, nodes and allocations, checked and wrapped with the version that they are found to have.
 import { allocationSchema } from '../allocation/model.js';
 import { adoptAllocation, ALLOCATION_LINEAGE } from '../allocation/upcast.js';
-import { storedVersion } from '../job/admit.js';
-import { jobDocumentSchema, jobKey, type JobDocument } from '../job/model.js';
+import { jobDocumentSchema, type JobDocument } from '../job/model.js';
 import { quote } from '../jobspec/format.js';
 import { isLauncher, runsToCompletion } from '../jobspec/kinds.js';
 import { MAX_CHILD_NAME_BYTES } from '../jobspec/limits.js';
@@ -17,7 +16,7 @@ import { nodeSchema } from '../node/model.js';
 import { NODE_LINEAGE } from '../node/upcast.js';
 import type { State } from '../state/state.js';
 import type { ItemOf } from './decide.js';
-import { Fields, type Json } from './fields.js';
+import type { Fields, Json } from './fields.js';
 import { Given } from './given.js';
 import { modernized, versionIn } from './lineage.js';
 import { parseNode } from './parse-node.js';
@@ -100,9 +99,7 @@ export function allocationOf(alloc: Fields, report: Report, to: Destination): It
 
   const nomad = withoutCredentials(own);
   const allocation = new Given(allocationSchema, { v: versionIn(ALLOCATION_LINEAGE, nomad, null), nomad });
-  const known = alloc.has('Job') ? undefined : storedVersion(to.state, jobKey({ namespace, jobId }));
-  if (known) return { allocation, job: new Given(jobDocumentSchema, known.job) };
-  const sketch = new Fields({ ID: jobId, Type: jobType });
-  const job = alloc.has('Job') ? embedded.with(embedded.text('ID') ? {} : { ID: jobId }) : sketch;
-  return { allocation, job: givenJob(job, namespace, to) };
+  const sketched = !alloc.has('Job');
+  const job = embedded.with({ ID: embedded.text('ID') || jobId, ...(sketched && { Type: jobType }) });
+  return { allocation, job: givenJob(job, namespace, to), sketched };
 }

@@ -3,6 +3,7 @@ import { jobKey, versionKey } from '../job/model.js';
 import type { Evolvers } from '../state/evolve.js';
 import { indexesAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
+import { jobShownBy } from './lookup.js';
 import { importKey, type DocumentType, type ImportEvent } from './model.js';
 
 function noteShape(state: State, type: DocumentType, { version }: { version: number }, at: Moment): void {
@@ -32,11 +33,18 @@ export const importEvolvers: Evolvers<ImportEvent> = {
     noteShape(state, 'node', node, at);
   },
 
-  AllocationImported(state, { allocation, job, jobVersion }, at): void {
+  AllocationImported(state, event, at): void {
+    const { allocation, job, jobVersion } = event;
     const alloc = allocation.current;
     const { namespace, jobId, jobCreateIndex, nodeId, nodeName } = alloc;
     if (!state.jobVersions.get(versionKey(alloc, jobVersion))) {
-      const content = { version: jobVersion, job: job.current, submission: null, stable: false, tag: null };
+      const content = {
+        version: jobVersion,
+        job: jobShownBy(state, event),
+        submission: null,
+        stable: false,
+        tag: null,
+      };
       state.jobVersions.put({
         namespace,
         jobId,

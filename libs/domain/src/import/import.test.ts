@@ -173,6 +173,12 @@ describe('history', () => {
     ]);
   });
 
+  test('an allocation that embeds no job shows the one of that name', () => {
+    const cluster = new Cluster();
+    load(cluster, { Jobs: [job], Allocations: [{ ...alloc, Job: null }] });
+    expect(versionOf(cluster.state, cluster.allocations()[0]).job).toEqual(cluster.job().current.job);
+  });
+
   test('garbage collection spares it for 30 days, and a waiting job for ever', () => {
     const cluster = new Cluster();
     load(cluster, old);

@@ -1,10 +1,10 @@
 import type { Allocation } from '../allocation/model.js';
 import { currentVersion } from '../job/lookup.js';
-import { jobKey, type Job } from '../job/model.js';
+import { jobKey, type Job, type JobDocument } from '../job/model.js';
 import type { Node } from '../node/model.js';
 import { UNCLAIMED } from '../node/upcast.js';
 import type { State } from '../state/state.js';
-import { importKey, type DocumentType } from './model.js';
+import { importKey, type DocumentType, type ImportedAllocation } from './model.js';
 
 /** Long enough to finish a migration and look back at it. The log keeps them after that. */
 const HISTORY_KEPT_MS = 30 * 24 * 3_600_000;
@@ -35,6 +35,12 @@ export function importIndexOf(state: State, job: Job): number | undefined {
 export function awaitsStart(state: State, job: Job): boolean {
   const { createIndex, job: document } = currentVersion(state, job);
   return document.spec.Stop && createIndex === importIndexOf(state, job);
+}
+
+/** The job that an imported allocation shows: the one that it embedded, or else the one of that name here. */
+export function jobShownBy(state: State, { allocation, job, sketched }: ImportedAllocation): JobDocument {
+  const named = sketched ? state.jobs.get(jobKey(allocation.current)) : undefined;
+  return named ? currentVersion(state, named).job : job.current;
 }
 
 /** Imported history that is too new to collect, even by force. */

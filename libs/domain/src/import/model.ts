@@ -25,7 +25,14 @@ export function importKey(type: 'job' | 'node', key: string): string {
 const job = given(jobDocumentSchema);
 const node = given(nodeSchema);
 /** The job that an allocation embeds is a document of its own, with its own version. */
-const allocation = { allocation: given(allocationSchema), job };
+const allocation = {
+  allocation: given(allocationSchema),
+  job,
+  /** It embedded none, so `job` is little more than a name. */
+  sketched: z.boolean(),
+};
+
+export type ImportedAllocation = z.infer<z.ZodObject<typeof allocation>>;
 
 // A commit holds one kind of object. The answer's `outcomes` are in the order of the `items`.
 export const importCommands = [

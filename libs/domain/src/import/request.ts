@@ -27,10 +27,19 @@ function unwrapJob(item: unknown): unknown {
   return fields.has('ID') ? item : (fields.get('Job') ?? item);
 }
 
+/** A job that another launched is linked to it only if that one is already there. */
+function launchersFirst(jobs: Json[]): Json[] {
+  const depthOf = (job: Json): number => {
+    const parentId = new Fields(job).text('ParentID');
+    return parentId === '' ? 0 : parentId.split('/').length;
+  };
+  return jobs.toSorted((a, b) => depthOf(a) - depthOf(b));
+}
+
 const bodySchema = lenient({
   NodePools: listNamedBy('Name'),
   Namespaces: listNamedBy('Name'),
-  Jobs: listNamedBy('ID', unwrapJob),
+  Jobs: listNamedBy('ID', unwrapJob).transform(launchersFirst),
   Nodes: listNamedBy('ID'),
   Allocations: listNamedBy('ID'),
 });
