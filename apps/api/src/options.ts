@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { RegionLog } from '#libs/log';
+import type { Mailbox, RegionLog } from '#libs/log';
 import type { DatabaseLocation } from '#libs/projections';
 
 export interface ApiOptions {
@@ -12,6 +12,10 @@ export interface ApiOptions {
   readonly authoritativeRegion?: string;
   /** The base URL of each other region's API. */
   readonly peers?: ReadonlyMap<string, string>;
+  /** The inbox and receipts topics, on Kafka. */
+  readonly mailbox?: Mailbox;
+  /** The secret that variables are encrypted with. Without one, they are refused. */
+  readonly variablesKey?: string;
   readonly version: string;
   readonly logger: Logger;
 }

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import type { DevFlags } from '../dev/flags.js';
+import { driverFlags, driverOptionsOf } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { federationOf, regionFlags } from '../flags/region.js';
 import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { portFlag, processFlags, writerFlags } from '../flags/shared.js';
 import { directory, integer, port } from '../flags/values.js';
+import { variablesKeyFileFlag } from '../flags/variables-key.js';
 import { Lifetime } from '../service/lifetime.js';
 
 /** Each node is a Node process, so a slip of the finger must not exhaust the machine. */
@@ -19,6 +21,8 @@ export function addDevCommand(program: Command): void {
     new Flag('--kafka-port <port>', "the broker's port; a free one unless given", port),
     new Flag('--example', 'run the example job, on the first start only'),
     new Flag('--stop-leftovers', 'end what an earlier dev left running, tasks included, and exit'),
+    variablesKeyFileFlag,
+    ...driverFlags,
     ...regionFlags,
     ...scriptFlags,
     ...writerFlags,
@@ -29,6 +33,7 @@ export function addDevCommand(program: Command): void {
     // These refuse flags that do not go together, before anything is written.
     federationOf(flags);
     scriptsOf(flags);
+    driverOptionsOf(flags);
     const lifetime = Lifetime.ofProcess();
     const { runDev } = await import('../dev/run-dev.js');
     await runDev(flags, lifetime);

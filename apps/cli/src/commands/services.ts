@@ -6,6 +6,7 @@ import { federationOf, regionFlags, type RegionFlags } from '../flags/region.js'
 import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { healthPortFlag, portFlag, processFlags, type WriterFlags, writerFlags } from '../flags/shared.js';
 import { apiAddresses, brokers, databaseUrl, directory, label } from '../flags/values.js';
+import { variablesKeyFileFlag, variablesKeyOf, type VariablesKeyFlags } from '../flags/variables-key.js';
 import { version } from '../installation.js';
 import type { ProviderFlags } from '../service/providers.js';
 import { openLogFor, type LogSource } from '../service/region-log.js';
@@ -19,15 +20,18 @@ const brokersFlag = new Flag('--kafka-brokers <host:port,...>', 'the Kafka broke
 
 const sourceOf = ({ kafkaBrokers, region }: KafkaFlags): LogSource => ({ brokers: kafkaBrokers, region });
 
-function runApi(flags: KafkaFlags & { port: number; databaseUrl: string }): Promise<void> {
+function runApi(flags: KafkaFlags & VariablesKeyFlags & { port: number; databaseUrl: string }): Promise<void> {
   const federation = federationOf(flags);
+  const variablesKey = variablesKeyOf(flags);
   return runService('api', flags, async (lifetime, logger) => {
     const { bind: host, port } = flags;
     await claimPort(host, port, '--port');
     const log = await openLogFor(lifetime, sourceOf(flags), logger);
+    const { openKafkaMailbox } = await import('#libs/log');
+    const mailbox = await openKafkaMailbox({ brokers: flags.kafkaBrokers, region: flags.region, logger });
     const { startApi } = await import('#apps/api');
     const database = { url: flags.databaseUrl };
-    lifetime.keep(await startApi({ log, host, port, database, ...federation, version, logger }));
+    lifetime.keep(await startApi({ log, mailbox, host, port, database, variablesKey, ...federation, version, logger }));
   });
 }
 
@@ -72,6 +76,8 @@ export function addServiceCommands(program: Command): void {
     brokersFlag,
     new Flag('--database-url <url>', 'the Postgres database', databaseUrl, { required: true, secret: true }),
     portFlag,
+    variablesKeyFileFlag,
+    new Flag('--create-variables-key', 'make that file, with a random key, if it does not exist'),
     ...regionFlags,
     ...processFlags,
   ]).action(runApi);

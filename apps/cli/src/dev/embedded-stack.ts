@@ -10,8 +10,18 @@ import { openLog } from './child.js';
 import type { Dev } from './context.js';
 import { apiUrl } from './flags.js';
 import { startLocalNodes } from './local-nodes.js';
+import { devVariablesKey } from './variables-key.js';
 
-async function startServices({ flags, lifetime, directory }: Dev, providers: Providers, logger: Logger): Promise<void> {
+interface Parts {
+  readonly providers: Providers;
+  readonly variablesKey: string | undefined;
+  readonly logger: Logger;
+}
+
+async function startServices(
+  { flags, lifetime, directory }: Dev,
+  { providers, variablesKey, logger }: Parts,
+): Promise<void> {
   const { authoritativeRegion, peers } = federationOf(flags);
   const source = {
     directory: directory.history('embedded'),
@@ -36,11 +46,14 @@ async function startServices({ flags, lifetime, directory }: Dev, providers: Pro
   const { startApi } = await import('#apps/api');
   const database = { directory: directory.database('embedded') };
   const listening = { host: flags.bind, port: flags.port };
-  lifetime.keep(await startApi({ ...shared('api'), ...listening, database, authoritativeRegion, peers, version }));
+  lifetime.keep(
+    await startApi({ ...shared('api'), ...listening, database, variablesKey, authoritativeRegion, peers, version }),
+  );
 }
 
 /** Starts the services in this process, on the file log and PGlite, and the local nodes. */
 export async function startEmbeddedStack(dev: Dev): Promise<void> {
+  const variablesKey = devVariablesKey(dev);
   mkdirSync(dev.directory.history('embedded'), { recursive: true });
   const { fd } = openLog(dev.directory.logFile('services'));
   const logger = pino({ level: dev.flags.logLevel }, pino.destination({ dest: fd, sync: true }));
@@ -48,5 +61,8 @@ export async function startEmbeddedStack(dev: Dev): Promise<void> {
   // Not raced with the end, since it starts members that the stop must then find.
   const providers = await openProvidersFor(dev.lifetime, { ...dev.flags, ...local });
   // The services cannot be interrupted while they start, and need not be: they are safe to kill.
-  await Promise.race([Promise.all([startLocalNodes(dev), startServices(dev, providers, logger)]), dev.lifetime.ended]);
+  await Promise.race([
+    Promise.all([startLocalNodes(dev), startServices(dev, { providers, variablesKey, logger })]),
+    dev.lifetime.ended,
+  ]);
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { KEY_VARIABLE } from '../flags/variables-key.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
 import { apiUrl } from './flags.js';
@@ -9,6 +10,7 @@ import { claimPort, freePort, LOOPBACK } from './ports.js';
 import { findPostgres } from './postgres-programs.js';
 import { preparePostgres } from './postgres.js';
 import { removeUnfinished } from './staging.js';
+import { devVariablesKey } from './variables-key.js';
 
 interface Ports {
   readonly kafka: number;
@@ -52,14 +54,14 @@ async function startPostgres(dev: Dev, bin: string, port: number): Promise<strin
   return url;
 }
 
-async function startServices(dev: Dev, brokers: string[], databaseUrl: string): Promise<void> {
+async function startServices(dev: Dev, brokers: string[], apiSecrets: object): Promise<void> {
   const { bind, port, nodeTimeout, collectAfter, snapshotEvery, region, authoritativeRegion, peer } = dev.flags;
   const shared = { 'kafka-brokers': brokers.join(), region, 'authoritative-region': authoritativeRegion };
   const start = (name: string, flags = {}, variables = {}): Promise<void> =>
     startDroverChild(dev, { name, command: name, flags: { ...shared, ...flags }, variables });
   await Promise.all([
-    // Not a flag: anyone can read a command line.
-    start('api', { bind, port, peer: peer?.map((pair) => pair.join('=')) }, { DROVER_DATABASE_URL: databaseUrl }),
+    // Not flags: anyone can read a command line.
+    start('api', { bind, port, peer: peer?.map((pair) => pair.join('=')) }, apiSecrets),
     start('reconciler', {
       'node-timeout': `${nodeTimeout}ms`,
       'collect-after': `${collectAfter}ms`,
@@ -80,6 +82,7 @@ async function startServices(dev: Dev, brokers: string[], databaseUrl: string): 
 /** Starts Kafka and Postgres, then each service as a process, and the local nodes. */
 export async function startKafkaStack(dev: Dev): Promise<void> {
   const { lifetime, record, say } = dev;
+  const variablesKey = devVariablesKey(dev);
   const postgresBin = findPostgres();
   const ports = await choosePorts(dev);
   const programs = await findKafka({ signal: lifetime.signal, say });
@@ -89,5 +92,6 @@ export async function startKafkaStack(dev: Dev): Promise<void> {
   // When one fails, the other is cut short and awaited, so that no initdb or format outlives dev.
   await Promise.all(servers.map((server) => server.catch((error: unknown) => lifetime.end(error))));
   const [brokers, databaseUrl] = await Promise.all(servers);
-  await Promise.all([startServices(dev, brokers, databaseUrl), startLocalNodes(dev)]);
+  const apiSecrets = { DROVER_DATABASE_URL: databaseUrl, [KEY_VARIABLE]: variablesKey };
+  await Promise.all([startServices(dev, brokers, apiSecrets), startLocalNodes(dev)]);
 }
