@@ -4,6 +4,7 @@ import { operationOf } from '../drain/evolve.js';
 import { isOpen } from '../evaluation/model.js';
 import { groupsOf } from '../group/group.js';
 import { lastIn, slotsOf } from '../group/slots.js';
+import { awaitsStart, isFreshImport } from '../import/lookup.js';
 import { currentVersion, jobOf, versionsOf } from '../job/lookup.js';
 import { jobKey, versionKey, type Job } from '../job/model.js';
 import { allocationsOfJob, jobStatus } from '../job/summary.js';
@@ -24,7 +25,7 @@ const jobs: Finder = (state, cutoffMs) =>
       const { job: document, submitTimeMs } = currentVersion(state, job);
       // A service that has failed or was scaled to zero is still wanted.
       if (!(document.spec.Stop || runsToCompletion(document.spec.Type)) || submitTimeMs > cutoffMs) return false;
-      if (versionsOf(state, job).some(({ tag }) => tag !== null)) return false;
+      if (versionsOf(state, job).some(({ tag }) => tag !== null) || awaitsStart(state, job)) return false;
       const idle = allocationsOfJob(state, job).every(({ modifyTimeMs }) => modifyTimeMs <= cutoffMs);
       return idle && jobStatus(state, job) === 'dead';
     })
@@ -47,7 +48,7 @@ const allocations: Finder = (state, cutoffMs) => {
   });
   const owners = new Set(old.flatMap((alloc) => jobOf(state, alloc) ?? []));
   const kept = new Set([...owners].flatMap((job) => remembered(state, job)));
-  return old.filter((alloc) => !kept.has(alloc)).map(({ id }) => id);
+  return old.filter((alloc) => !kept.has(alloc) && !isFreshImport(alloc, cutoffMs)).map(({ id }) => id);
 };
 
 const evaluations: Finder = (state, cutoffMs) => {
@@ -93,7 +94,7 @@ const nodes: Finder = (state, cutoffMs) =>
   state.nodesByCondition
     .get('down')
     .filter(({ id, drain }) => !drain && !state.allocationsByNode.has(id) && !operationOf(state, id))
-    .filter(({ statusSinceMs }) => statusSinceMs <= cutoffMs)
+    .filter((node) => node.statusSinceMs <= cutoffMs && !isFreshImport(node, cutoffMs))
     .map(({ id }) => id);
 
 function finished(table: 'drainOperations' | 'rebalances'): Finder {

@@ -31,7 +31,8 @@ export const nodeEvolvers: Evolvers<NodeEvent> = {
       notices: [],
       ...indexesAt(at),
     };
-    updateNode(state, node, profile, at, known ? undefined : { subsystem: 'Cluster', message: 'Node registered' });
+    const notice = known ? undefined : ({ subsystem: 'Cluster', message: 'Node registered' } as const);
+    updateNode(state, node, { ...profile, secretHash }, at, notice);
     for (const alloc of state.allocationsByNode.get(nodeId)) {
       if (hasEnded(alloc) || alloc.address === profile.address) continue;
       state.allocations.put({ ...alloc, address: profile.address, ...stampsAt(at, alloc) });

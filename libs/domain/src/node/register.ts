@@ -11,6 +11,7 @@ import { DONE, refuse, type Refusal, type Result } from '../state/result.js';
 import type { Node, NodeProfile } from './model.js';
 import { unendedOn } from './silence.js';
 import { undergo } from './status.js';
+import { UNCLAIMED } from './upcast.js';
 
 function refuseProfile({ pool, dynamicPorts }: NodeProfile): Refusal | null {
   if (pool === ALL_POOL) return refuse('invalid', `node pool "${ALL_POOL}" holds every node; none can join it by name`);
@@ -28,7 +29,7 @@ export function registerNode(
 ): Result {
   const { state } = draft;
   const known = state.nodes.get(nodeId);
-  if (known && known.secretHash !== secretHash) {
+  if (known && known.secretHash !== secretHash && known.secretHash !== UNCLAIMED) {
     return refuse('forbidden', `node secret does not match: the id ${nodeId} belongs to node "${known.name}"`);
   }
   const outdated = isForeign({ secretHash }) ? null : refuseAgentVersion(state, claimed);
@@ -37,7 +38,7 @@ export function registerNode(
   const { profile } = admitted;
 
   const authority = authorityOf(state);
-  if (!known || !hasProfile(known, profile)) {
+  if (known?.secretHash !== secretHash || !hasProfile(known, profile)) {
     const createdPool = !authority && !state.pools.get(profile.pool);
     draft.emit({ type: 'NodeRegistered', nodeId, secretHash, profile, createdPool });
   }
