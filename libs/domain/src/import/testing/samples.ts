@@ -1,3 +1,4 @@
+// oxlint-disable-next-line no-restricted-imports -- Test data, which is not compiled into the library.
 import { readFileSync } from 'node:fs';
 
 function read(name: string): ReturnType<typeof JSON.parse> {
