@@ -3,6 +3,9 @@ import type { Random } from './random.js';
 
 const SECOND = 1e9;
 export const STATIC_PORT = 8080;
+const IN_RACK = { LTarget: '${meta.rack}', Operand: '=', RTarget: 'r1' };
+/** Every ten seconds, but only in a run's first minute, so that the cluster can come to rest. */
+const CRON = '*/10 0 0 1 1 * 2030';
 
 /** How a release behaves: well, never passing its checks, or exiting soon after it starts. */
 export type Temper = 'good' | 'sick' | 'crashing';
@@ -48,6 +51,7 @@ function rescheduleBlock(random: Random): object {
 
 function randomGroup(random: Random, type: JobSpec['Type'], name: string): object {
   const service = type === 'service';
+  const everywhere = type.startsWith('sys');
   const port = random.chance(0.15)
     ? { ReservedPorts: [{ Label: 'p', Value: STATIC_PORT }] }
     : { DynamicPorts: [{ Label: 'p' }] };
@@ -59,14 +63,17 @@ function randomGroup(random: Random, type: JobSpec['Type'], name: string): objec
   };
   return {
     Name: name,
-    Count: type === 'system' ? 1 : random.pick(1, 1, 2, 3, 3, 4),
+    Count: everywhere ? 1 : random.pick(1, 1, 2, 3, 3, 4),
     Meta: service && random.chance(0.35) ? { drover_surge: random.pick('1', '1', '2') } : {},
     Constraints: service ? someOf(random, 0.15, { Operand: 'distinct_hosts' }) : [],
     Spreads: service ? someOf(random, 0.3, { Attribute: '${meta.rack}', Weight: 50 }) : [],
+    Affinities: everywhere ? [] : someOf(random, 0.15, { ...IN_RACK, Weight: random.pick(-80, 30, 80) }),
+    EphemeralDisk: { Sticky: random.chance(0.1), Migrate: random.chance(0.1) },
+    Volumes: random.chance(0.08) ? { data: { Source: 'data', AccessMode: 'single-node-single-writer' } } : {},
     Networks: someOf(random, 0.6, port),
-    Update: type === 'batch' ? null : updateBlock(random, !service),
+    Update: type.endsWith('batch') ? null : updateBlock(random, !service),
     Migrate: service ? migrate : null,
-    ReschedulePolicy: type === 'system' ? null : rescheduleBlock(random),
+    ReschedulePolicy: everywhere ? null : rescheduleBlock(random),
     Disconnect: random.chance(0.25)
       ? {
           ...(random.chance(0.85) ? { LostAfter: 20 * SECOND } : { StopOnClientAfter: 10 * SECOND }),
@@ -87,11 +94,13 @@ function randomGroup(random: Random, type: JobSpec['Type'], name: string): objec
 }
 
 export function randomJob(random: Random, namespace: string, id: string): JobSpec {
-  const type = random.pick('service', 'service', 'service', 'service', 'system', 'batch');
+  const type = random.chance(0.6) ? 'service' : random.pick('system', 'system', 'batch', 'batch', 'sysbatch');
+  const launching = random.pick({}, {}, { ParameterizedJob: {} }, { Periodic: { Spec: CRON, ProhibitOverlap: true } });
   const names = random.chance(0.2) ? ['a', 'b'] : ['a'];
   const job = {
     ID: id,
     Type: type,
+    ...(type.endsWith('batch') && launching),
     Priority: random.pick(30, 50, 70),
     NodePool: random.chance(0.15) ? 'all' : 'default',
   };
@@ -117,7 +126,7 @@ const release = editGroups(({ Tasks }, random) => {
   return { Tasks: Tasks.map((task) => ({ ...task, Env })) };
 });
 
-const resize = editGroups((_, random, { Type }) => ({ Count: random.between(0, Type === 'system' ? 1 : 5) }));
+const resize = editGroups((_, random, { Type }) => ({ Count: random.between(0, Type.startsWith('sys') ? 1 : 5) }));
 
 const EDITS: readonly (readonly [number, Edit])[] = [
   [10, release],

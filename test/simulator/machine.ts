@@ -64,7 +64,7 @@ export class Machine {
         this.start(
           assignment,
           temperOf(groupOf(versionOf(state, alloc).job.spec, alloc.group)),
-          alloc.jobType === 'batch',
+          alloc.jobType.endsWith('batch'),
         );
     }
   }

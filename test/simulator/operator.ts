@@ -7,6 +7,7 @@ import {
   planJob,
   previewDrain,
   previewRebalance,
+  schedulerOf,
   type Command,
   type DrainSpec,
   type Inputs,
@@ -121,6 +122,18 @@ const judge = aboutDeployment((deploymentId, random, state) => {
   return { type: 'JudgeAllocations', deploymentId, healthyIds: ids, unhealthyIds };
 });
 
+const dispatch = aboutJob((name, { Periodic }) =>
+  Periodic
+    ? { type: 'ForceLaunch', ...name }
+    : { type: 'DispatchJob', ...name, payload: null, meta: {}, idPrefix: '', idempotencyToken: '', priority: null },
+);
+
+const configureScheduler: Wish = (state, random) => {
+  const on = random.chance(0.8);
+  const preemption = { service: on, batch: on, system: on, sysbatch: on };
+  return { type: 'ConfigureScheduler', settings: { ...schedulerOf(state), preemption }, enforceIndex: null };
+};
+
 const impersonate: Wish = (state, random) => {
   const node = anyOf(random, state.nodesByCondition.get('ready'), state.nodes.keyOf);
   return (
@@ -196,6 +209,8 @@ const WISHES: readonly (readonly [number, Wish])[] = [
     3,
     aboutDeployment((deploymentId, random) => ({ type: 'PauseDeployment', deploymentId, paused: random.chance(0.4) })),
   ],
+  [3, dispatch],
+  [1, configureScheduler],
   [2, judge],
   [2, stopAllocation],
   [4, () => ({ type: 'CollectGarbage' })],

@@ -163,9 +163,9 @@ export class Region {
       drivers: ['raw_exec'],
       resources: { cpuMhz: 4000, memoryMiB: random.pick(500, 1000, 2000), diskMiB: 100_000 },
       reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
-      // Few enough that a careless choice would collide.
       bridge: false,
-      hostVolumes: [],
+      hostVolumes: [{ name: 'data', path: '/data', readOnly: false }],
+      // Few enough that a careless choice would collide.
       dynamicPorts: { min: 20_000, max: 20_199 },
     };
   }

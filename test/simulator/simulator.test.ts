@@ -49,6 +49,9 @@ const FAULTS = [
   [1, 'surge does not wait for health', 'reconcile/overlap', 'gradeOf(group, keeper) === AVAILABLE', 'true'],
   [2, 'a replacement does not wait for the exit', 'reconcile/fill', 'wish.awaited.map(({ id }) => id)', '[]'],
   [2, 'memory is freed at the stop', 'state/usage', /!hasEnded\((\w+)\)/g, '!$1.stop && !hasEnded($1)'],
+  [2, 'a volume has two writers', 'placement/volumes', 'holders.some(excludes)', 'false'],
+  [2, 'launches overlap', 'launch/schedule', 'spec.Periodic?.ProhibitOverlap', 'false'],
+  [1, 'an equal is preempted', 'placement/preemption', 'priority - MIN_PRIORITY_GAP', 'priority'],
   [
     3,
     'a copy that has gone still counts as healthy',

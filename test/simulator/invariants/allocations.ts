@@ -20,6 +20,7 @@ import {
   wantedOf,
   wantedSlots,
   wantsDistinctHosts,
+  writesTheVolume,
   type Step,
 } from './facts.js';
 
@@ -86,6 +87,8 @@ function fitsItsNode({ state, before, after, everything }: Step): void {
   // Purged in this very commit.
   if (!node) return;
   ensure(usedMiB <= node.resources.memoryMiB, 2, () => `${nameOf(after)} overfills its node`);
+  const writers = holders.filter((other) => other.nodeId === node.id && writesTheVolume(state, other));
+  ensure(writers.length <= 1, 2, () => `${writers.map(nameOf).join(' and ')} share a single-writer volume`);
   for (const port of after.ports) {
     const rivals = holders.filter((other) => other !== after && other.ports.some(({ value }) => value === port.value));
     const clash = rivals.some(({ nodeId }) =>
@@ -168,7 +171,7 @@ function retriesByThePolicy({ state, commit, before, after, everything }: Step):
   const previous = before ? undefined : everything.get(after.previousId ?? '');
   if (!previous) return;
   const rerun =
-    after.jobType === 'batch' &&
+    after.jobType.endsWith('batch') &&
     previous.status === 'complete' &&
     previous.reportSeq > 0 &&
     previous.stop?.index === commit.index;
@@ -193,6 +196,15 @@ function retriesByThePolicy({ state, commit, before, after, everything }: Step):
   ensure(policy.Unlimited || attempts <= policy.Attempts, 7, () => `${nameOf(after)} is attempt ${attempts}`);
 }
 
+function evictsOnlyItsLessers({ state, before, after, everything }: Step): void {
+  const priorityOf = (alloc: Allocation): number => specAt(state, alloc, alloc.jobVersion)?.job.Priority ?? NaN;
+  for (const victim of before ? [] : after.preempts.map((id) => everything.get(id))) {
+    const rightful = victim?.nodeId === after.nodeId && priorityOf(victim) + 10 <= priorityOf(after);
+    ensure(rightful, 1, () => `${nameOf(after)} evicted ${victim?.id} with no right to`);
+    ensure(after.waitsFor.includes(victim.id), 2, () => `${nameOf(after)} does not wait for its victim to exit`);
+  }
+}
+
 function neverGoesBack({ before, after }: Step): void {
   if (!before) return;
   const revived = (ended(before) && after.status !== before.status) || (before.stop && !after.stop);
@@ -208,7 +220,9 @@ function followsItsOwnKind({ state, commit, before, after, everything }: Step): 
   ensure(related, 9, () => `${nameOf(after)} follows an allocation of another slot or job`);
   ensure(before || wantedOf(state, after), 9, () => `${nameOf(after)} was placed for no job`);
   for (const event of commit.events) {
-    if (event.type !== 'JobVersionAdded' || event.reason === 'auto-revert') continue;
+    if (event.type !== 'JobVersionAdded' || event.reason === 'auto-revert' || after.preemptedBy !== null) continue;
+    // A victim is stopped before the placement that names it.
+    if (after.stop?.reason === 'preempted' || before?.waitsFor.length) continue;
     const { Namespace, ID } = event.job.spec;
     ensure(
       Namespace === after.namespace && ID === after.jobId,
@@ -229,6 +243,7 @@ export const ALLOCATION_INVARIANTS: readonly ((step: Step) => void)[] = [
   systemJobsLeaveLast,
   forcedOnlyWhenDue,
   retriesByThePolicy,
+  evictsOnlyItsLessers,
   neverGoesBack,
   followsItsOwnKind,
 ];

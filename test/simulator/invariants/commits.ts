@@ -1,5 +1,5 @@
 // What must hold after each commit, of nodes, jobs and deployments.
-import type { Allocation, Change, Commit, Deployment, Node, State } from '#libs/domain';
+import type { Allocation, Change, Commit, Deployment, Job, Node, State } from '#libs/domain';
 import type { Machine } from '../machine.js';
 import { ensure, NODE_TIMEOUT_MS } from '../surroundings.js';
 import { ended, groupMates, present, releaseOf, slotOf, specAt, wantedOf, wantedSlots } from './facts.js';
@@ -107,6 +107,17 @@ function checkVersion({ state, commit }: Context, change: Change<'jobVersions'>)
   ensure(!(differs && reasons.includes('scale')), 8, () => `scaling brought back other tasks in ${change.key}`);
 }
 
+function checkLaunch({ state, commit }: Context, child: Job): void {
+  const scheduled = commit.events.some((event) => event.type === 'JobLaunched' && event.cause === 'schedule');
+  const siblings = state.jobs
+    .all()
+    .filter((job) => job.jobId !== child.jobId && job.parent?.createIndex === child.parent?.createIndex);
+  const overlaps = siblings.some((job) =>
+    state.allocations.all().some((alloc) => alloc.jobCreateIndex === job.createIndex && !ended(alloc)),
+  );
+  ensure(!(scheduled && overlaps), 2, () => `${child.jobId} was launched against prohibit_overlap`);
+}
+
 function checkReferences({ state }: Context, change: Change): void {
   if (change.before || !change.after || (change.table !== 'allocations' && change.table !== 'evaluations')) return;
   const { deploymentId } = change.after;
@@ -119,5 +130,6 @@ export function checkChange(context: Context, change: Change): void {
   checkReferences(context, change);
   if (change.table === 'nodes' && change.after) checkNode(context, change.before, change.after);
   else if (change.table === 'deployments' && change.after) checkDeployment(context, change.before, change.after);
+  else if (change.table === 'jobs' && change.after && !change.before) checkLaunch(context, change.after);
   else if (change.table === 'jobVersions') checkVersion(context, change);
 }

@@ -34,7 +34,7 @@ export function besideTheRest(alloc: Allocation): boolean {
 }
 
 export function slotOf(alloc: Allocation): string {
-  if (alloc.jobType === 'system') return alloc.nodeId;
+  if (alloc.jobType.startsWith('sys')) return alloc.nodeId;
   return besideTheRest(alloc) ? `canary ${alloc.slot} of ${alloc.deploymentId}` : `${alloc.slot}`;
 }
 
@@ -66,7 +66,8 @@ export function specAt(state: State, of: OfJob & { group: string }, version: num
 export function wantedOf(state: State, of: OfJob & { group: string }): Wanted | undefined {
   const job = state.jobs.get(`${of.namespace}/${of.jobId}`);
   const wanted = job?.createIndex === of.jobCreateIndex ? specAt(state, of, job.version) : undefined;
-  return wanted?.job.Stop ? undefined : wanted;
+  const onlyLaunches = wanted?.job.Periodic || (wanted?.job.ParameterizedJob && !wanted.job.Dispatched);
+  return wanted?.job.Stop || onlyLaunches ? undefined : wanted;
 }
 
 export function deploymentOf(state: State, of: OfJob, version: number): Deployment | undefined {
@@ -78,7 +79,11 @@ export function releaseOf(wanted: Wanted | undefined): string | undefined {
 }
 
 export function surges({ group }: Wanted): boolean {
-  return group.Meta.drover_surge !== undefined;
+  return group.Meta.drover_surge !== undefined && !group.EphemeralDisk.Migrate && !group.Volumes.data;
+}
+
+export function writesTheVolume(state: State, alloc: Allocation): boolean {
+  return specAt(state, alloc, alloc.jobVersion)?.group.Volumes.data !== undefined;
 }
 
 export function wantsDistinctHosts({ group }: Wanted): boolean {
@@ -97,7 +102,7 @@ export function open(node: Node | undefined): boolean {
 
 /** The slots that should hold a copy, canaries apart. */
 export function wantedSlots(state: State, wanted: Wanted): string[] {
-  if (wanted.job.Type !== 'system') return Array.from({ length: wanted.group.Count }, (_, index) => `${index}`);
+  if (!wanted.job.Type.startsWith('sys')) return Array.from({ length: wanted.group.Count }, (_, index) => `${index}`);
   const nodes = wanted.group.Count > 0 ? state.nodes.all() : [];
   return nodes.filter((node) => open(node) && suits(node, wanted)).map(({ id }) => id);
 }

@@ -19,6 +19,7 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
     !before?.migration &&
     after.migration !== null &&
     state.members.get(state.nodes.get(after.nodeId)?.memberId ?? null)?.phase === 'draining',
+  'a copy was preempted': ({ before, after }) => !before && after.preempts.length > 0,
   'a canary was promoted': ({ before, after }) => Boolean(before?.canary && !after.canary),
   'a copy was replaced at an older version': ({ state, before, after }) =>
     !before && after.jobVersion !== state.jobs.get(`${after.namespace}/${after.jobId}`)?.version,
@@ -36,6 +37,7 @@ export const OVERLAPS: Readonly<Record<string, (step: Step) => boolean>> = {
 
 /** Situations that one event shows. */
 export const EVENT_SITUATIONS: Readonly<Partial<Record<DomainEvent['type'], string>>> = {
+  LaunchSkipped: 'a launch was skipped for an overlap',
   NodeAwaitsPool: 'a node waited for its pool to replicate',
   DeletionDeferred: 'a deletion reached a region that had begun to use the thing',
   MemberAbandoned: 'a member never registered',

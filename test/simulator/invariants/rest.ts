@@ -28,6 +28,7 @@ import {
   wantedOf,
   wantedSlots,
   wantsDistinctHosts,
+  writesTheVolume,
   type Wanted,
 } from './facts.js';
 
@@ -52,6 +53,7 @@ function hasRoom(state: State, name: GroupName, spec: Wanted, nodeId: string): b
   );
   const wantsPort = spec.group.Networks.some(({ ReservedPorts }) => ReservedPorts.length > 0);
   if (wantsPort && held.some(({ ports }) => ports.some(({ value }) => value === STATIC_PORT))) return false;
+  if (spec.group.Volumes.data && held.some((alloc) => writesTheVolume(state, alloc))) return false;
   if (wantsDistinctHosts(spec) && groupMates(held, name).length > 0) return false;
   return open(node) && suits(node, spec) && neededMiB <= (node?.resources.memoryMiB ?? 0);
 }
@@ -67,7 +69,7 @@ function checkEmptySlot(
   const over = history.some(({ stop, status, jobVersion }) => {
     const policy = specAt(state, name, jobVersion)?.group.ReschedulePolicy;
     if (stop) return stop.reason === 'interrupted';
-    return status === 'failed' ? !policy?.Unlimited : wanted.job.Type === 'batch';
+    return status === 'failed' ? !policy?.Unlimited : wanted.job.Type.endsWith('batch');
   });
   if (over) return;
   const explained = state.evaluations
@@ -82,7 +84,7 @@ function checkEmptySlot(
   // While a deployment is held back, the slot may be owed any earlier version.
   const heldBack = deploymentOf(state, name, wanted.version)?.status !== 'successful';
   const specs = Array.from({ length: wanted.version + 1 }, (_, version) => specAt(state, name, version) ?? []).flat();
-  const nodeIds = wanted.job.Type === 'system' ? [slot] : state.nodes.all().map(({ id }) => id);
+  const nodeIds = wanted.job.Type.startsWith('sys') ? [slot] : state.nodes.all().map(({ id }) => id);
   const fits = (heldBack ? specs : [wanted]).every((spec) =>
     nodeIds.some((nodeId) => hasRoom(state, name, spec, nodeId)),
   );
@@ -109,7 +111,7 @@ function checkGroup(state: State, name: GroupName): void {
       ? alloc.deploymentId === deployment?.id && !deployment.outcome
       : slots.includes(slotOf(alloc));
     ensure(
-      kept || (alloc.jobType === 'system' && suits(state.nodes.get(alloc.nodeId), wanted)),
+      kept || (alloc.jobType.startsWith('sys') && suits(state.nodes.get(alloc.nodeId), wanted)),
       2,
       () => `${nameOf(alloc)} is surplus`,
     );

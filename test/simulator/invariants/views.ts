@@ -1,4 +1,4 @@
-import { deploymentStatus, jobSummary, type Change, type Job } from '#libs/domain';
+import { currentVersion, deploymentStatus, jobSummary, type Change, type Job } from '#libs/domain';
 import { ensure } from '../surroundings.js';
 import { healthyMembers, type Context } from './commits.js';
 import { ended, groupMates, sameJob, slotOf } from './facts.js';
@@ -17,6 +17,7 @@ export class Views {
     for (const key of keys) {
       const job = context.state.jobs.get(key);
       if (!job) continue;
+      if (job.parent) keys.add(`${job.namespace}/${job.parent.jobId}`);
       this.checkJob(context, key, job);
       this.checkDeployment(context, job);
     }
@@ -33,7 +34,9 @@ export class Views {
     }
     ensure(summary.status !== 'dead' || own.every(ended), 6, () => `${key} is dead while it runs`);
     const revived = this.dead.has(key) && summary.status !== 'dead';
-    ensure(!revived || commit.actor === 'operator', 6, () => `${key} was dead while work was due`);
+    // A sysbatch job also runs on a node that joins after it has finished.
+    const runsAgain = currentVersion(state, job).job.spec.Type === 'sysbatch';
+    ensure(!revived || runsAgain || commit.actor === 'operator', 6, () => `${key} was dead while work was due`);
     if (summary.status === 'dead') this.dead.add(key);
     else this.dead.delete(key);
     this.announce(key, summary, job.modifyIndex);

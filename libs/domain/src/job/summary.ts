@@ -39,6 +39,10 @@ export function jobStatus(state: State, job: Job): JobStatus {
   if (isLauncher(spec)) return spec.Stop ? 'dead' : 'running';
   const groups = groupsOf(state, job);
   if (groups.some((group) => group.job.Type === 'system')) return 'running';
+  // Its slots come and go with nodes, so it waits only where a pass has said so.
+  if (spec.Type === 'sysbatch') {
+    return groups.some((group) => blockedBy(state, group.identity, group.spec.Name)) ? 'pending' : 'dead';
+  }
   const due = groups.some((group) => slotsOf(group).some((slot) => slot.wanted && vacancyOf(group, slot) !== null));
   // A deployment that is resumed, promoted or reverted gives failed slots another version to try.
   const mayRetry = groups.some(
