@@ -19,6 +19,7 @@ export * from './state/snapshot.js';
 export { State, type Change, type Position, type Rows, type TableName } from './state/state.js';
 
 export * from './allocation/assignment.js';
+export * from './allocation/discoverable.js';
 export * from './allocation/discovery.js';
 export * from './allocation/model.js';
 export * from './allocation/report.js';
@@ -48,6 +49,7 @@ export * from './import/index.js';
 export * from './inbox/index.js';
 export type { Scheduler, SchedulerSettings } from './scheduler/model.js';
 export { oversubscribesIn, schedulerOf } from './scheduler/settings.js';
+export * from './template/index.js';
 export * from './variable/index.js';
 
 export { planFleet, type FleetPlan, type PoolPlan } from './fleet/plan.js';

@@ -31,6 +31,7 @@ const CONTEXTS = new Map([
   ['nodes', searchOf('nodes', false, (node) => node.id)],
   ['node_pools', searchOf('pools', false, (pool) => pool.name)],
   ['namespaces', searchOf('namespaces', false, (namespace) => namespace.name)],
+  ['vars', searchOf('variables', true, (variable) => variable.path)],
 ]);
 
 const searchBody = lenient({ Prefix: text, Context: text });

@@ -12,7 +12,8 @@ import {
   stopJob,
 } from '../testing/index.js';
 import { assignmentOf } from './assignment.js';
-import { discoverable, registeredServices } from './discovery.js';
+import { discoverable } from './discoverable.js';
+import { registeredServices } from './discovery.js';
 
 function running(): Cluster {
   const c = new Cluster('a', 'b');

@@ -1,4 +1,5 @@
 // What is put in a task's directory before it starts: templates, artifacts and a dispatch's payload.
+import { templateProblems } from '../template/index.js';
 import { SECOND_NS } from './duration.js';
 import { quote } from './format.js';
 import type { ArtifactInput, TaskInput, TemplateInput } from './input.js';
@@ -64,6 +65,8 @@ function parseTemplate(input: TemplateInput, outer: Report): TemplateSpec {
   reportUnsupported('template', input, report);
   if (EmbeddedTmpl === '' && SourcePath === '') report.refuse('data or source is missing');
   if (DestPath === '') report.refuse('destination is missing');
+  const [LeftDelim, RightDelim] = [input.LeftDelim || '{{', input.RightDelim || '}}'];
+  for (const problem of templateProblems(EmbeddedTmpl, { left: LeftDelim, right: RightDelim })) report.refuse(problem);
   const Perms = input.Perms || '0644';
   if (!/^0*[0-7]{1,4}$/.test(Perms)) report.refuse(`perms must be octal, such as "0644", not ${quote(Perms)}`);
   // The CLI sends -1 for an owner that is not set.
@@ -73,8 +76,8 @@ function parseTemplate(input: TemplateInput, outer: Report): TemplateSpec {
     EmbeddedTmpl,
     SourcePath: checkInside('source', SourcePath, 1, report),
     DestPath: checkInside('destination', DestPath, 1, report),
-    LeftDelim: input.LeftDelim || '{{',
-    RightDelim: input.RightDelim || '}}',
+    LeftDelim,
+    RightDelim,
     Perms,
     Uid: owner('uid', input.Uid),
     Gid: owner('gid', input.Gid),

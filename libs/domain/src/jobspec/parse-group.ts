@@ -88,7 +88,7 @@ function checkWhole(group: GroupSpec, type: JobSpec['Type'], report: Report): vo
   if (runsOnEveryNode(type)) for (const block of [group, ...group.Tasks]) refusePreferences(block, type, report);
   if (group.Tasks.filter((task) => task.Leader).length > 1) report.refuse('only one task may be the leader');
   if (group.Tasks.length > 0 && group.Tasks.every((task) => task.Lifecycle)) {
-    report.refuse('a group needs a main task, which is one without a lifecycle block');
+    report.warn('every task has a lifecycle block, so there is no main task to keep sidecars running');
   }
   const why = asksForSurge(group) && mustStopFirst(group);
   if (why) report.warn(`surge does not apply: with ${why}, a copy stops before its replacement starts`);

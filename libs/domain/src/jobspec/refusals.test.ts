@@ -63,7 +63,6 @@ test.each([
     'destination "a/../../.." escapes',
     { task: { Artifacts: [{ GetterSource: 'http://127.0.0.1/a', RelativeDest: 'a/../../..' }] } },
   ],
-  ['a group needs a main task', { task: { Lifecycle: { Hook: 'prestart' } } }],
   [
     'only one task may be the leader',
     { group: { Tasks: ['a', 'b'].map((Name) => ({ ...task(Name), Leader: true })) } },

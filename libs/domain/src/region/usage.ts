@@ -16,5 +16,7 @@ function usageOfPool(state: State, name: string): string | null {
 export function usageOf(state: State, { kind, name }: Shared): string | null {
   if (kind === 'pool') return usageOfPool(state, name);
   const jobs = liveJobsWhere(state, (spec) => spec.Namespace === name);
-  return jobs ? `has non-terminal jobs: ${jobs}` : null;
+  if (jobs) return `has non-terminal jobs: ${jobs}`;
+  const variables = state.variablesByNamespace.get(name).length;
+  return variables > 0 ? `has variables (${variables})` : null;
 }

@@ -129,6 +129,7 @@ export class State implements Tables {
   readonly nodesByMember = this.nodes.groupBy(({ memberId }) => (memberId === null ? [] : [memberId]));
   readonly membersByPool = this.members.groupBy((member) => (isFormer(member) ? [] : [member.pool]));
   readonly formerMembersByPool = this.members.groupBy((member) => (isFormer(member) ? [member.pool] : []));
+  readonly variablesByNamespace = this.variables.groupBy((variable) => [variable.namespace]);
   readonly membersByPhase = this.members.groupBy((member) => [member.phase]);
 
   /** Runs `work` and returns what it changed, in order. If it throws, nothing has changed. */

@@ -1,5 +1,5 @@
 // Discovery, in the shapes of Nomad's provider and of Consul's.
-import { discoverable } from '../../allocation/discovery.js';
+import { discoverable } from '../../allocation/discoverable.js';
 import { chooseCopies } from '../choose.js';
 import { Fault } from '../language/errors.js';
 import { anything, integer, text, variadic, type Context, type Functions } from '../language/signature.js';
