@@ -1,6 +1,6 @@
-import type { Applied, State } from '#libs/domain';
+import { formatLevelOf, type Applied, type State } from '#libs/domain';
 import { registrationChanges } from './services.js';
-import { isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from './tables.js';
+import { derivedOf, isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from './tables.js';
 
 /** The last state of one row within a batch. */
 interface Touched<Name extends Table = Table> {
@@ -15,6 +15,8 @@ export interface RowWrite extends Touched {
   readonly lookups: Lookups;
   /** Null for a removed row, whose last view would depend on where batches were cut. */
   readonly derived: unknown;
+  /** The format level to write it at, since an API of the release before may share the database. */
+  readonly level: number;
 }
 
 /** What the commits after `from`, up to `to`, did. It turns a database at any index between them into one at `to`. */
@@ -71,9 +73,9 @@ export class Gatherer {
 }
 
 function complete<Name extends Table>(state: State, touched: Touched<Name>): RowWrite {
-  const { lookups, derive } = LAYOUTS[touched.table];
-  const derived = derive && !touched.removed ? derive(state, touched.row) : null;
-  return { ...touched, lookups: lookups(touched.row), derived };
+  const { lookups } = LAYOUTS[touched.table];
+  const derived = touched.removed ? null : derivedOf(state, touched.table, touched.row);
+  return { ...touched, lookups: lookups(touched.row), derived, level: formatLevelOf(state) };
 }
 
 export function watchKeysOf({ rows }: Batch): Set<string> {

@@ -47,9 +47,9 @@ export class Database {
     return 'directory' in this.location;
   }
 
-  /** How many reads may run at once, so that the projector never queues behind more than one. */
+  /** How many reads may run at once, so that neither projector queues behind more than one. */
   get readSlots(): number {
-    return this.isEmbedded ? 1 : POOL_SIZE - 1;
+    return this.isEmbedded ? 1 : POOL_SIZE - 2;
   }
 
   /** Connects and migrates, as far as either is needed. */

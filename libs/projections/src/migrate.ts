@@ -1,12 +1,12 @@
 import { MigrationExecutor, type DataSource, type QueryRunner } from 'typeorm';
 import { ProjectionMismatch } from './errors.js';
 import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
-import { POSITION_TABLE, SQL_TABLES } from './tables.js';
+import { HISTORY_TABLES, POSITION_TABLE, SQL_TABLES } from './tables.js';
 
 /** "drov" in ASCII. Held until the transaction ends, so that APIs which start together migrate in turn. */
 const MIGRATION_LOCK = 0x64726f76;
 
-const OUR_TABLES = [MIGRATIONS_TABLE, POSITION_TABLE, ...SQL_TABLES];
+const OUR_TABLES = [MIGRATIONS_TABLE, POSITION_TABLE, ...SQL_TABLES, ...HISTORY_TABLES];
 
 /** Brings the tables to this release's shape, inside the runner's transaction, whatever has become of them. */
 export async function migrate(source: DataSource, runner: QueryRunner): Promise<void> {

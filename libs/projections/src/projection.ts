@@ -1,4 +1,9 @@
+import { DecodeError } from '#libs/domain';
+import type { Sql } from './database.js';
 import { DatabaseFailure, TooManyReads } from './errors.js';
+import { Chronicler } from './history/chronicler.js';
+import { HistoryReader } from './history/history-reader.js';
+import { readHistoryPosition } from './history/store.js';
 import { unavailable } from './progress.js';
 import { Projector, type ProjectorOptions } from './projector.js';
 import { Reader } from './reader.js';
@@ -10,6 +15,8 @@ import { MAX_BLOCKED_READS, type Seen } from './watches.js';
 const MAX_PENDING_READS = 2 * MAX_BLOCKED_READS;
 /** A restart of Postgres costs a read one attempt, and an emptied database another. */
 const READ_ATTEMPTS = 3;
+/** However many streams are open, an ordinary read queues behind no more of their reads than this. */
+const HISTORY_SLOTS = 2;
 
 export interface Reading<Value> extends Seen {
   readonly value: Value;
@@ -22,12 +29,15 @@ export class Projection {
   /** Resolves if the database belongs to another log or release. Outages are waited out instead. */
   readonly failed: Promise<Error>;
   private readonly projector: Projector;
+  private readonly chronicler: Chronicler;
   private readonly slots: Slots;
+  private readonly historySlots = new Slots(HISTORY_SLOTS);
   private pendingReads = 0;
 
   /** Starts at once, without waiting for the database. */
   constructor(private readonly options: ProjectorOptions) {
     this.projector = new Projector(options);
+    this.chronicler = new Chronicler(options, this.projector);
     this.failed = this.projector.failed;
     this.slots = new Slots(options.database.readSlots);
   }
@@ -38,33 +48,50 @@ export class Projection {
   }
 
   get load(): { backlogRows: number; blockedReads: number } {
-    return { backlogRows: this.projector.backlogRows, blockedReads: this.projector.watches.size };
+    return {
+      backlogRows: this.projector.backlogRows,
+      blockedReads: this.projector.watches.size + this.chronicler.watches.size,
+    };
   }
 
   /**
    * Runs `work`, perhaps more than once, at a moment no older than the replica is now.
    * Throws `ProjectionUnavailable` or `TooManyReads`.
    */
-  async read<Value>(work: (reader: Reader) => Promise<Value>): Promise<Reading<Value>> {
-    if (this.pendingReads >= MAX_PENDING_READS) {
-      throw new TooManyReads(`${MAX_PENDING_READS} reads are waiting for the database already; try again`);
-    }
+  read<Value>(work: (reader: Reader) => Promise<Value>): Promise<Reading<Value>> {
     const { index } = this.options.log.state.position;
-    this.pendingReads++;
-    try {
-      for (let attempt = 1; ; attempt++) {
-        await this.projector.progress.reach(index);
-        try {
-          return await this.slots.run(() => this.attempt(index, work));
-        } catch (error) {
-          if (!(error instanceof DatabaseFailure)) throw error;
-          this.projector.recheck();
-          if (attempt === READ_ATTEMPTS) throw unavailable(`the database cannot be used (${error.message})`);
-        }
+    return this.persist(async () => {
+      await this.projector.progress.reach(index);
+      return this.atOneMoment(index, async (sql, position) => {
+        const reader = new Reader(sql);
+        const value = await work(reader);
+        return { value, index: reader.index, watchKeys: reader.watchKeys, position };
+      });
+    });
+  }
+
+  /** The same for history. A read that needs nothing after `upTo` does not wait for it. */
+  readHistory<Value>(work: (history: HistoryReader) => Promise<Value>, upTo = Infinity): Promise<Reading<Value>> {
+    const { logId, index: newest } = this.options.log.state.position;
+    const index = Math.min(upTo, newest);
+    const read = async (sql: Sql): Promise<Reading<Value>> => {
+      const position = (await readHistoryPosition(sql, logId)) ?? -1;
+      if (position < index) throw new DatabaseFailure('its history was emptied or replaced');
+      const history = new HistoryReader(sql, position);
+      const value = await work(history);
+      return { value, index: history.index, watchKeys: history.watchKeys, position };
+    };
+    return this.persist(async () => {
+      await this.projector.progress.reach(index);
+      this.chronicler.hurry();
+      await this.chronicler.progress.reach(index);
+      try {
+        return await this.historySlots.run(() => this.atOneMoment(index, read));
+      } catch (error) {
+        if (error instanceof DatabaseFailure) this.chronicler.recheck();
+        throw error;
       }
-    } finally {
-      this.pendingReads--;
-    }
+    });
   }
 
   /** Resolves once what a read saw may have changed, the time is up, or the signal aborts. Throws `TooManyReads`. */
@@ -72,23 +99,51 @@ export class Projection {
     return this.projector.watches.wait(seen, timeoutMs, signal);
   }
 
-  /** Leaves the database open. */
-  stop(): Promise<void> {
-    return this.projector.stop();
+  /** The same for what a read of history saw. */
+  historyChanged(seen: Seen, timeoutMs: number, signal: AbortSignal): Promise<void> {
+    this.chronicler.hurry();
+    return this.chronicler.watches.wait(seen, timeoutMs, signal);
   }
 
-  private attempt<Value>(atLeast: number, work: (reader: Reader) => Promise<Value>): Promise<Reading<Value>> {
-    const { log, database } = this.options;
-    // An outage may have begun while this read queued.
-    this.projector.progress.assertUp();
-    return database.transaction('read', async (sql) => {
-      const position = await readPosition(sql);
-      if (position?.logId !== log.state.position.logId || position.index < atLeast) {
-        throw new DatabaseFailure('it was emptied or replaced');
+  /** Leaves the database open. */
+  async stop(): Promise<void> {
+    await Promise.all([this.chronicler.stop(), this.projector.stop()]);
+  }
+
+  private async persist<Value>(attempt: () => Promise<Value>): Promise<Value> {
+    if (this.pendingReads >= MAX_PENDING_READS) {
+      throw new TooManyReads(`${MAX_PENDING_READS} reads are waiting for the database already; try again`);
+    }
+    this.pendingReads++;
+    try {
+      for (let attempts = 1; ; attempts++) {
+        try {
+          return await attempt();
+        } catch (error) {
+          if (error instanceof DecodeError)
+            throw unavailable(`the database holds what this API cannot read. ${error.message}`);
+          if (!(error instanceof DatabaseFailure)) throw error;
+          this.projector.recheck();
+          if (attempts === READ_ATTEMPTS) throw unavailable(`the database cannot be used (${error.message})`);
+        }
       }
-      const reader = new Reader(sql);
-      const value = await work(reader);
-      return { value, index: reader.index, watchKeys: reader.watchKeys, position: position.index };
+    } finally {
+      this.pendingReads--;
+    }
+  }
+
+  private atOneMoment<Value>(atLeast: number, work: (sql: Sql, position: number) => Promise<Value>): Promise<Value> {
+    const { log, database } = this.options;
+    return this.slots.run(() => {
+      // An outage may have begun while this read queued.
+      this.projector.progress.assertUp();
+      return database.transaction('read', async (sql) => {
+        const position = await readPosition(sql);
+        if (position?.logId !== log.state.position.logId || position.index < atLeast) {
+          throw new DatabaseFailure('it was emptied or replaced');
+        }
+        return work(sql, position.index);
+      });
     });
   }
 }

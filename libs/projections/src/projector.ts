@@ -5,7 +5,7 @@ import type { RegionLog } from '#libs/log';
 import { Gatherer, watchKeysOf, type Batch } from './batch.js';
 import type { Database } from './database.js';
 import { messageOf, ProjectionMismatch } from './errors.js';
-import { divergence, type Mark } from './history.js';
+import { divergence, type Mark } from './divergence.js';
 import { Progress } from './progress.js';
 import { forgetPosition, storedMark, writeBatch } from './store.js';
 import { POSITION_TABLE } from './tables.js';

@@ -1,3 +1,4 @@
+import { decodeBody, decodeDerived } from './codec.js';
 import type { Sql } from './database.js';
 import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from './tables.js';
 
@@ -32,10 +33,10 @@ const STORED = 'body, derived, changed_index, removed_index, sort_key';
 /** Bounds what one statement returns. */
 const MAX_CHUNK_ROWS = 2000;
 
-function entryOf<Name extends Table>(stored: Stored): Entry<Name> {
+function entryOf<Name extends Table>(table: Name, stored: Stored): Entry<Name> {
   return {
-    row: JSON.parse(stored.body) as Bodies[Name],
-    derived: JSON.parse(stored.derived ?? 'null') as Derived<Name>,
+    row: decodeBody(table, stored.body),
+    derived: decodeDerived(table, stored.derived),
     index: Number(stored.changed_index),
     cursor: stored.sort_key,
   };
@@ -47,7 +48,7 @@ export class Reader {
   index = 1;
   readonly watchKeys = new Set<string>();
 
-  constructor(private readonly sql: Sql) {}
+  constructor(protected readonly sql: Sql) {}
 
   async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
     const [stored] = await this.sql<Stored>(
@@ -55,7 +56,7 @@ export class Reader {
       [column(key)],
     );
     this.note(watchKey(table, ['key', key]), stored?.changed_index);
-    return stored?.removed_index === null ? entryOf(stored) : undefined;
+    return stored?.removed_index === null ? entryOf(table, stored) : undefined;
   }
 
   /** Rows that others refer to, removed or not, by key. They do not count towards the index, and are not watched. */
@@ -67,7 +68,7 @@ export class Reader {
        WHERE key = ANY($1) ORDER BY key, create_index DESC`,
       [[...byColumn.keys()]],
     );
-    return new Map(rows.map((stored) => [byColumn.get(stored.key) ?? stored.key, entryOf(stored)]));
+    return new Map(rows.map((stored) => [byColumn.get(stored.key) ?? stored.key, entryOf(table, stored)]));
   }
 
   /** Makes the answer depend on these rows without reading them. Removed rows count, so a removal raises the index. */
@@ -109,7 +110,7 @@ export class Reader {
          ORDER BY sort_key ${reverse ? 'DESC' : 'ASC'} LIMIT ${limit}`,
         parameters,
       );
-      yield rows.map((stored) => entryOf<Name>(stored));
+      yield rows.map((stored) => entryOf(table, stored));
       if (rows.length < limit) return;
       after = rows.at(-1)?.sort_key;
       limit = MAX_CHUNK_ROWS;

@@ -1,16 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { registeredServices, type Allocation, type ServiceInstance } from '#libs/domain';
-
-/** One copy of one service. The replica keeps these inside allocations; discovery looks them up by name. */
-export interface Registration extends ServiceInstance {
-  readonly id: string;
-  readonly namespace: string;
-  readonly jobId: string;
-  readonly allocId: string;
-  readonly nodeId: string;
-  /** Its allocation's. */
-  readonly createIndex: number;
-}
+import { registeredServices, type Allocation, type Registration } from '#libs/domain';
 
 export interface RegistrationChange {
   readonly table: 'services';
@@ -35,6 +24,7 @@ export function registrationChanges(change: {
   readonly before: Allocation | undefined;
   readonly after: Allocation | undefined;
 }): RegistrationChange[] {
+  if (!change.before?.services.length && !change.after?.services.length) return [];
   const before = registrationsOf(change.before);
   const after = registrationsOf(change.after);
   return [...new Set([...before.keys(), ...after.keys()])]

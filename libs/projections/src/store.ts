@@ -1,8 +1,9 @@
 import type { Batch, RowWrite } from './batch.js';
+import { encodeBody, encodeDerived } from './codec.js';
 import type { Database, Sql } from './database.js';
 import { ProjectionMismatch } from './errors.js';
-import type { Mark } from './history.js';
-import { column, LAYOUTS, POSITION_TABLE, SQL_TABLES, type Table } from './tables.js';
+import type { Mark } from './divergence.js';
+import { column, HISTORY_POSITION_TABLE, LAYOUTS, POSITION_TABLE, SQL_TABLES, type Table } from './tables.js';
 
 /** A statement of this size takes a fraction of a second, and needs little memory on either side. */
 const MAX_STATEMENT_ROWS = 1000;
@@ -11,7 +12,7 @@ const MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
 type Value = string | number | null;
 const optional = (text: string | undefined): Value => (text === undefined ? null : column(text));
 
-const COLUMNS: readonly (readonly [name: string, type: string, valueOf: (write: RowWrite) => Value])[] = [
+export const COLUMNS: readonly (readonly [name: string, type: string, valueOf: (write: RowWrite) => Value])[] = [
   ['key', 'text', ({ key }) => column(key)],
   ['create_index', 'bigint', ({ row }) => row.createIndex],
   ['changed_index', 'bigint', ({ changedIndex }) => changedIndex],
@@ -21,8 +22,8 @@ const COLUMNS: readonly (readonly [name: string, type: string, valueOf: (write: 
   ['namespace', 'text', ({ lookups }) => optional(lookups.namespace)],
   ['job', 'text', ({ lookups }) => optional(lookups.job)],
   ['node', 'text', ({ lookups }) => optional(lookups.node)],
-  ['body', 'text', ({ row }) => JSON.stringify(row)],
-  ['derived', 'text', ({ derived }) => (derived === null ? null : JSON.stringify(derived))],
+  ['body', 'text', ({ table, row, level }) => encodeBody(table, row, level)],
+  ['derived', 'text', ({ table, derived, level }) => encodeDerived(table, derived, level)],
 ];
 
 function upsertInto(table: Table): string {
@@ -63,7 +64,10 @@ async function claim(sql: Sql, logId: string): Promise<Mark> {
     `INSERT INTO ${POSITION_TABLE} (log_id, commit_index) VALUES ($1, 0) ON CONFLICT DO NOTHING RETURNING log_id`,
     [logId],
   );
-  if (inserted.length > 0) await sql(`TRUNCATE ${SQL_TABLES.join(', ')}`);
+  if (inserted.length > 0) {
+    await sql(`TRUNCATE ${SQL_TABLES.join(', ')}`);
+    await sql(`DELETE FROM ${HISTORY_POSITION_TABLE}`);
+  }
   const position = await readPosition(sql);
   if (position && position.logId !== logId) {
     throw new ProjectionMismatch(

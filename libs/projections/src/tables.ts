@@ -7,10 +7,10 @@ import {
   type DeploymentStatus,
   type JobName,
   type JobSummary,
+  type Registration,
   type Rows,
   type State,
 } from '#libs/domain';
-import type { Registration } from './services.js';
 
 /** Only the rules can say what these rows mean, so they are read from the replica and not stored. */
 type Unstored =
@@ -108,12 +108,23 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
   },
 };
 
+export function derivedOf<Name extends Table>(state: State, table: Name, row: Bodies[Name]): unknown {
+  return LAYOUTS[table].derive?.(state, row) ?? null;
+}
+
 export function isStored(change: Change): change is Exclude<Change, { table: Unstored }> {
   return Object.hasOwn(LAYOUTS, change.table);
 }
 
 export const POSITION_TABLE = 'drover_position';
 export const SQL_TABLES = Object.values(LAYOUTS).map((layout) => layout.sqlName);
+
+export const HISTORY_POSITION_TABLE = 'drover_history_position';
+/** A row for each commit, with its entries and the rows that it changed. */
+export const COMMITS_TABLE = 'drover_commits';
+/** Which commits concern each subject. */
+export const SUBJECTS_TABLE = 'drover_subjects';
+export const HISTORY_TABLES = [HISTORY_POSITION_TABLE, COMMITS_TABLE, SUBJECTS_TABLE];
 
 /** At three bytes a character, well under the 2,700 bytes that Postgres allows an index entry. */
 const MAX_COLUMN_LENGTH = 640;
@@ -124,6 +135,15 @@ export function column(text: string): string {
   if (escaped.length <= MAX_COLUMN_LENGTH) return escaped;
   const head = escaped.slice(0, MAX_COLUMN_LENGTH).replace(/[\ud800-\udbff]$/, '');
   return head + createHash('sha256').update(escaped).digest('hex');
+}
+
+const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+
+/** The reverse of `column`, but for a hashed tail. */
+export function textOf(stored: string): string {
+  return stored.replaceAll(/\\(?:u([\da-f]{4})|(.))/g, (_, code: string | undefined, letter: string) =>
+    code ? String.fromCharCode(parseInt(code, 16)) : (ESCAPES[letter] ?? letter),
+  );
 }
 
 /** The rows of a table that share the value of one column. */

@@ -43,7 +43,13 @@ function cursorOf(token: string | undefined): string | undefined {
   if (token === undefined) return undefined;
   const cursor = Buffer.from(token, 'base64url').toString();
   if (tokenOf(cursor) === token && !cursor.includes('\0')) return cursor;
-  throw badRequest(`Invalid value ${quote(token)} for "next_token": expected the X-Nomad-NextToken of an earlier page`);
+  throw invalidToken(token);
+}
+
+export function invalidToken(token: string): Error {
+  return badRequest(
+    `Invalid value ${quote(token)} for "next_token": expected the X-Nomad-NextToken of an earlier page`,
+  );
 }
 
 function tokenOf(cursor: string): string {
@@ -51,17 +57,17 @@ function tokenOf(cursor: string): string {
 }
 
 /** Fills one page, by `prefix`, `filter`, `per_page`, `next_token` and `reverse`. */
-class Pager {
+export class Pager {
   readonly selection: Selection;
   readonly size: number;
   private readonly filter: Filter | null;
   private readonly items: Wire[] = [];
   private nextToken: string | null = null;
 
-  constructor(query: Query) {
+  constructor(query: Query, maxSize = Infinity) {
     const filter = query.text('filter');
     this.filter = filter === undefined ? null : compileFilter(filter);
-    this.size = query.whole('per_page') || Infinity;
+    this.size = Math.min(query.whole('per_page') || Infinity, maxSize);
     const from = cursorOf(query.text('next_token'));
     this.selection = { prefix: query.text('prefix'), from, reverse: query.flag('reverse') };
   }

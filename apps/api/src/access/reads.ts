@@ -1,7 +1,8 @@
 import type { State } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
-import { Watches, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
-import { HttpError, type Call, type Query } from '../http/index.js';
+import { Watches, type HistoryReader, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
+import { badRequest, HttpError, type Call, type Query } from '../http/index.js';
+import { parseMoment, type Moment } from './moment.js';
 import { Page } from './page.js';
 
 /** Nomad's default and limit for a blocking query. */
@@ -52,18 +53,20 @@ export class Reads {
    * requests that arrive or wake together share one run.
    */
   stored(call: Call, work: (reader: Reader) => Promise<unknown>, variant = ''): Promise<string> {
-    const request = `${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
-    return this.serve(call, this.projection.changed.bind(this.projection), () => {
-      const key = `${this.log.state.position.index} ${request}`;
-      let reading = this.inFlight.get(key);
-      if (!reading) {
-        reading = this.projection
-          .read((reader) => render(call, () => work(reader)))
-          .finally(() => this.inFlight.delete(key));
-        this.inFlight.set(key, reading);
-      }
-      return reading;
-    });
+    const at = call.query.text('at');
+    if (at !== undefined) return this.past(call, parseMoment(at), work);
+    const { projection } = this;
+    return this.serve(call, projection.changed.bind(projection), () =>
+      this.shared(call, variant, () => projection.read((reader) => render(call, () => work(reader)))),
+    );
+  }
+
+  /** The same from history, of which it needs nothing after `upTo`. */
+  history(call: Call, work: (history: HistoryReader) => Promise<unknown>, upTo?: number): Promise<string> {
+    const { projection } = this;
+    return this.serve(call, projection.historyChanged.bind(projection), () =>
+      this.shared(call, '', () => projection.readHistory((history) => render(call, () => work(history)), upTo)),
+    );
   }
 
   /** From the replica, for what only the rules can work out. Any commit may change it, and so ends a block. */
@@ -74,6 +77,35 @@ export class Reads {
       const value = await render(call, () => work(state));
       return { value, index: Math.max(position, 1), position, watchKeys: ANY_COMMIT };
     });
+  }
+
+  /** Runs a handler as it is, on a reader of the past. `AtGuard` has checked that its route can bear that. */
+  private past(call: Call, moment: Moment, work: (reader: Reader) => Promise<unknown>): Promise<string> {
+    const read = async (history: HistoryReader): Promise<unknown> => {
+      const index = 'index' in moment ? moment.index : await history.indexAt(moment.timeMs);
+      if (index > history.position) {
+        throw badRequest(
+          `Invalid value for "at": index ${index} is in the future; the log ends at ${history.position}`,
+        );
+      }
+      const reader = history.at(index);
+      try {
+        return await work(reader);
+      } finally {
+        history.index = reader.index;
+      }
+    };
+    return this.history(call, read, 'index' in moment ? moment.index : undefined);
+  }
+
+  private shared(call: Call, variant: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
+    const key = `${this.log.state.position.index} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
+    let reading = this.inFlight.get(key);
+    if (!reading) {
+      reading = read().finally(() => this.inFlight.delete(key));
+      this.inFlight.set(key, reading);
+    }
+    return reading;
   }
 
   private async serve(

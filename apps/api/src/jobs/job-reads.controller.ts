@@ -65,7 +65,10 @@ export class JobReadsController {
   allocations(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
     return this.reads.stored(call, async (reader) => {
       const { scope, belongs } = await recordsOfJob(reader, call.query, { namespace: call.namespace, jobId });
-      return listAllocations(reader, call.query, { scope, keep: belongs });
+      return listAllocations(reader, call.query, {
+        scope,
+        keep: (alloc) => belongs(alloc) || alloc.imported !== undefined,
+      });
     });
   }
 

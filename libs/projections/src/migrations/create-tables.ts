@@ -16,6 +16,35 @@ const SCOPES: Readonly<Record<string, readonly string[]>> = {
   drover_services: ['job', 'name'],
 };
 
+const HISTORY = [
+  `CREATE TABLE drover_history_position (
+    singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
+    log_id text NOT NULL,
+    commit_index bigint NOT NULL
+  )`,
+  `CREATE TABLE drover_commits (
+    commit_index bigint PRIMARY KEY,
+    commit_time_ms double precision NOT NULL,
+    heading text NOT NULL,
+    entries text NOT NULL,
+    revisions text NOT NULL
+  )`,
+  'CREATE INDEX ON drover_commits (commit_time_ms, commit_index)',
+  // Several times faster than the default, on a server that was built with it.
+  `DO $$ BEGIN
+    ALTER TABLE drover_commits ALTER entries SET COMPRESSION lz4, ALTER revisions SET COMPRESSION lz4;
+  EXCEPTION WHEN feature_not_supported THEN NULL;
+  END $$`,
+  `CREATE TABLE drover_subjects (
+    subject text COLLATE "C" NOT NULL,
+    commit_index bigint NOT NULL,
+    revision integer,
+    listed boolean NOT NULL,
+    decided boolean NOT NULL,
+    PRIMARY KEY (subject, commit_index)
+  )`,
+];
+
 export class CreateTables implements MigrationInterface {
   readonly name = 'CreateTables1798156800000';
 
@@ -51,9 +80,11 @@ export class CreateTables implements MigrationInterface {
         await runner.query(`CREATE INDEX ON ${table} (${column}) WHERE removed_index IS NULL`);
       }
     }
+    for (const statement of HISTORY) await runner.query(statement);
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`DROP TABLE drover_position, ${Object.keys(SCOPES).join(', ')}`);
+    await runner.query('DROP TABLE drover_history_position, drover_commits, drover_subjects');
   }
 }

@@ -1,0 +1,28 @@
+import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { badRequest } from '../http/index.js';
+
+/** They look rows up only by key, so `Reads` can serve them from history as they are. */
+const ROUTES_WITH_A_PAST = new Set([
+  '/v1/job/:id',
+  '/v1/job/:id/summary',
+  '/v1/node/:id',
+  '/v1/allocation/:id',
+  '/v1/node/pool/:name',
+]);
+
+/** Any other route would answer with the present, and seem to have shown the past. */
+@Injectable()
+export class AtGuard implements CanActivate {
+  canActivate(context: ExecutionContext): boolean {
+    const request = context.switchToHttp().getRequest<FastifyRequest<{ Querystring: { at?: unknown } }>>();
+    const { at } = request.query;
+    if (at === undefined) return true;
+    const isRead = request.method === 'GET' || request.method === 'HEAD';
+    if (!isRead || !ROUTES_WITH_A_PAST.has(request.routeOptions.url ?? '')) {
+      throw badRequest('"at" works only when reading one job, job summary, node, allocation or node pool');
+    }
+    if (typeof at !== 'string' || at === '') throw badRequest('"at" needs one value: an index or a time');
+    return true;
+  }
+}

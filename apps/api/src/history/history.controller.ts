@@ -1,0 +1,32 @@
+import { Controller, Get, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Reads } from '../access/index.js';
+import { Call, Incoming } from '../http/index.js';
+import { EventStreams } from './event-streams.js';
+import { listHistory, readWhy } from './queries.js';
+import { selectorOf } from './selector.js';
+import { Subscription } from './subscription.js';
+
+@Controller('v1')
+export class HistoryController {
+  constructor(
+    private readonly reads: Reads,
+    private readonly streams: EventStreams,
+  ) {}
+
+  @Get('history')
+  list(@Incoming() call: Call): Promise<string> {
+    const selector = selectorOf(call);
+    return this.reads.history(call, (history) => listHistory(history, call.query, selector));
+  }
+
+  @Get('allocation/:id/why')
+  why(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+    return this.reads.history(call, (history) => readWhy(history, id));
+  }
+
+  @Get('event/stream')
+  stream(@Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
+    return this.streams.serve(new Subscription(call), reply.raw, call.abandoned());
+  }
+}

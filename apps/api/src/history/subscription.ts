@@ -1,0 +1,42 @@
+import { badRequest, quote, type Call } from '../http/index.js';
+import { TOPICS, type StreamEvent, type Topic } from './events.js';
+
+const ANY = '*';
+/** Nomad's other topics. Clients name them among the rest, and Drover has nothing to say on them. */
+const SILENT_TOPICS = 'ACLToken ACLPolicy ACLRole ACLAuthMethod ACLBindingRule CSIVolume CSIPlugin HostVolume Operator';
+const KNOWN = new Set([ANY, ...TOPICS, ...SILENT_TOPICS.split(' ')].map((topic) => topic.toLowerCase()));
+
+/** What one client of the stream has asked for. */
+export class Subscription {
+  readonly fromIndex: number;
+  private readonly namespace: string | undefined;
+  private readonly keys = new Map<Topic, Set<string>>();
+
+  constructor({ query, listedNamespace }: Call) {
+    this.fromIndex = query.whole('index') || 1;
+    this.namespace = listedNamespace;
+    const asked = query.all('topic');
+    for (const text of asked.length > 0 ? asked : [ANY]) this.add(text);
+  }
+
+  /** In the order in which a commit's events are sent. */
+  get topics(): Topic[] {
+    return TOPICS.filter((topic) => this.keys.has(topic));
+  }
+
+  /** Nodes and pools are in no namespace, and so pass in every one. */
+  wants({ topic, key, filterKeys, namespace }: StreamEvent): boolean {
+    if (namespace !== '' && this.namespace !== undefined && namespace !== this.namespace) return false;
+    const keys = this.keys.get(topic);
+    return keys !== undefined && [ANY, key, ...(filterKeys ?? [])].some((each) => keys.has(each));
+  }
+
+  private add(text: string): void {
+    const [name = '', ...rest] = text.split(':');
+    const wanted = name.toLowerCase();
+    if (!KNOWN.has(wanted)) throw badRequest(`Invalid topic ${quote(name)}: expected ${TOPICS.join(', ')} or ${ANY}`);
+    for (const topic of TOPICS.filter((each) => wanted === ANY || wanted === each.toLowerCase())) {
+      this.keys.set(topic, (this.keys.get(topic) ?? new Set()).add(rest.join(':') || ANY));
+    }
+  }
+}
