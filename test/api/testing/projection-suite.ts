@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
 import { Projection, ProjectionMismatch, ProjectionUnavailable, type Database, type Reader } from '#libs/projections';
 import { until } from '../../support/until.js';
-import { LAYOUTS, POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
+import { HISTORY_TABLES, LAYOUTS, POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
 import { jobFile, logger, Region, service, TEST_TIMEOUT_MS } from './region.js';
 
 export interface Backend {
@@ -12,7 +12,7 @@ export interface Backend {
   interrupt(): Promise<() => Promise<unknown>>;
 }
 
-const ALL_TABLES = ['drover_migrations', POSITION_TABLE, ...SQL_TABLES];
+const ALL_TABLES = ['drover_migrations', POSITION_TABLE, ...SQL_TABLES, ...HISTORY_TABLES];
 
 /** What must hold on PGlite and on Postgres alike. */
 export function projectionSuite(backend: Backend): void {
@@ -34,6 +34,9 @@ export function projectionSuite(backend: Backend): void {
   const jobIds = async (projection: Projection) =>
     (await read(projection, (reader) => reader.list('jobs'))).map(({ row }) => row.jobId);
 
+  const lastChapter = async (projection: Projection) =>
+    (await projection.readHistory((history) => history.indexAt(Number.MAX_SAFE_INTEGER))).value;
+
   /** Every row, history included. A row that has been through a snapshot has its keys in another order. */
   async function dump(projection: Projection) {
     await jobIds(projection);
@@ -44,7 +47,15 @@ export function projectionSuite(backend: Backend): void {
         rows.map((row) => ({ ...row, body: JSON.parse(row.body!), derived: JSON.parse(row.derived ?? '0') })),
       );
     }
-    return tables;
+    await lastChapter(projection);
+    const commits = await sql('SELECT * FROM drover_commits ORDER BY commit_index');
+    const parsed = (text: string) =>
+      text.split(/[\t\n]/).map((part) => (part.startsWith('{') ? JSON.parse(part) : part));
+    return [
+      ...tables,
+      commits.map((commit) => ({ ...commit, revisions: parsed(commit.revisions!) })),
+      await sql('SELECT * FROM drover_subjects ORDER BY subject, commit_index'),
+    ];
   }
 
   async function expectToMatchReplica(projection: Projection): Promise<void> {
@@ -134,7 +145,7 @@ export function projectionSuite(backend: Backend): void {
     ]);
     // The purge's stop is a version too.
     const versions = await sql('SELECT body FROM drover_job_versions ORDER BY create_index');
-    expect(versions.map(({ body }) => JSON.parse(body!).job.spec.Priority)).toEqual([10, 10, 20]);
+    expect(versions.map(({ body }) => JSON.parse(body!).row.job.spec.Priority)).toEqual([10, 10, 20]);
   });
 
   test('it catches up with what was committed while it was stopped', async () => {
@@ -151,17 +162,21 @@ export function projectionSuite(backend: Backend): void {
     ['emptied of its migrations too', `TRUNCATE ${ALL_TABLES.join(', ')}`],
     ['dropped', `DROP TABLE ${ALL_TABLES.join(', ')}`],
     ['missing one table', 'DROP TABLE drover_jobs'],
+    ['missing a table of history', 'DROP TABLE drover_commits'],
+    ['emptied of its history', 'DELETE FROM drover_history_position'],
     ['without its schema', 'DROP SCHEMA public CASCADE'],
   ])('a database that is %s while running is rebuilt, whether a read or a write finds it so', async (_, damage) => {
     const projection = project();
     await region.run(jobFile('a'));
-    await jobIds(projection);
+    await lastChapter(projection);
     await sql(damage);
     expect(await jobIds(projection)).toEqual(['a']);
+    expect(await lastChapter(projection)).toBe(region.index);
 
     await sql(damage);
     await region.run(jobFile('b'));
     expect(await jobIds(projection)).toEqual(['a', 'b']);
+    expect(await lastChapter(projection)).toBe(region.index);
   });
 
   test('two projectors start together, share a database, and both wake their readers', async () => {
@@ -199,6 +214,7 @@ export function projectionSuite(backend: Backend): void {
     await woken;
     await until(() => projection.problem === null);
     expect(await jobIds(projection)).toHaveLength(30);
+    expect(await lastChapter(projection)).toBe(region.index);
     await expectToMatchReplica(projection);
   });
 
@@ -247,6 +263,14 @@ export function projectionSuite(backend: Backend): void {
     await region.run(jobFile('web'));
     expect((await projection.failed).message).toContain('from log other');
     expect(await sql('SELECT name FROM drover_jobs')).toEqual([]);
+  });
+
+  test('a row of a version that this release does not know is refused, not guessed at', async () => {
+    const projection = project();
+    await region.run(jobFile('web'));
+    await jobIds(projection);
+    await sql(`UPDATE drover_jobs SET body = replace(body, '"v":1', '"v":99')`);
+    await expect(jobIds(projection)).rejects.toThrow(/cannot read.*version 99/);
   });
 
   test('any text that a node reports can be stored and found', async () => {

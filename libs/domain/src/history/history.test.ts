@@ -199,7 +199,7 @@ describe('why an allocation was placed or stopped', () => {
   test('a rebalance', async () => {
     const { cluster } = running({ count: 2, group: kit.spreadOver('node.unique.name') }, ['a']);
     cluster.join('b');
-    cluster.send({ type: 'StartRebalance', pool: 'default' });
+    cluster.send({ type: 'StartRebalance', pool: 'default', stateful: false });
     cluster.converge();
     expect(await why(cluster, cluster.copyOn('b'))).toBe(
       'AllocationPlaced AllocationStopped MigrationStarted RebalanceStarted',
