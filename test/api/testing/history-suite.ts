@@ -180,7 +180,7 @@ export function historySuite(databaseOf: (region: Region) => ApiOptions['databas
       ['job=web&next_token=YQ', 'next_token'],
       ['node=twin', 'matches several nodes'],
     ])('history?%s is refused', async (query, text) => {
-      if (query === 'node=twin') for (const _ of [1, 2]) await region.addNode('twin');
+      if (query === 'node=twin') await Promise.all([region.addNode('twin'), region.addNode('twin')]);
       expect(await api.get(`history?${query}`)).toMatchObject({ status: 400, text: expect.stringContaining(text) });
     });
   });

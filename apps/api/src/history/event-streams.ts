@@ -44,7 +44,9 @@ export class EventStreams implements OnModuleDestroy {
     }
     const ending = new AbortController();
     const signal = AbortSignal.any([abandoned, ending.signal]);
-    const beat = (): void => void (signal.aborted || response.writableNeedDrain || response.write(HEARTBEAT));
+    const beat = (): void => {
+      if (!signal.aborted && !response.writableNeedDrain) response.write(HEARTBEAT);
+    };
     let heartbeats: NodeJS.Timeout | undefined;
     this.open.set(response, ending);
     try {
