@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Question, Reply } from '#libs/client';
 import type { TaskSpec, TemplateSpec } from '#libs/domain';
+import type { Rendered } from './rendered.js';
 
 export type ChangeScript = NonNullable<TemplateSpec['ChangeScript']>;
 
@@ -9,17 +10,18 @@ export interface TemplateHost {
   readonly task: TaskSpec;
   /** The allocation's own directory, which holds `alloc` and a directory per task. */
   readonly directory: string;
-  /** A file in the agent's store, out of the task's reach, that remembers what was rendered. */
-  readonly recordPath: string;
+  /** From the task's record: what `remember` was last given, also by an earlier agent. */
+  readonly rendered: readonly Rendered[];
   readonly logger: Logger;
   /** The task's environment as the task will see it, with `node.*`, `attr.*` and `meta.*`, and without the templates' own. */
   variables(): ReadonlyMap<string, string>;
   /** Asks the API on behalf of the allocation, and waits out any outage. */
   ask(question: Question, abort: AbortSignal): Promise<Reply>;
+  remember(rendered: Rendered[]): void;
   /** Adds a task event of the type `Template`. */
   note(message: string): void;
 
-  // A task that is not running ignores these three: its next start reads the new files.
+  // These three wait for a start that is past `prepare`. Any other task that is not running ignores them.
   /** Uses no restart attempt. */
   restart(reason: string): Promise<void>;
   signal(signal: string, reason: string): Promise<void>;
