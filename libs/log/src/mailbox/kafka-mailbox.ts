@@ -38,7 +38,6 @@ class KafkaMailbox implements Mailbox {
   }
 
   async survey(): Promise<Survey> {
-    await this.provision();
     const { topicId, partitionCount } = await this.once(0, identityOf);
     const partitions = Array.from({ length: partitionCount }, (_, index) =>
       this.once(index, async (partition) => ({

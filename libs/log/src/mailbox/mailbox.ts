@@ -33,7 +33,9 @@ export interface Reply {
 
 /** A region's two topics for outsiders. Nothing here tries again: after a fault, start over from a survey. */
 export interface Mailbox {
-  /** Makes either topic again if it has gone. */
+  /** Makes either topic if it is missing. */
+  provision(): Promise<void>;
+
   survey(): Promise<Survey>;
 
   /**
