@@ -39,9 +39,10 @@ services:
       CLUSTER_ID: ZHJvdmVyLWNvbXBvc2UwMQ
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
-      KAFKA_LISTENERS: PLAINTEXT://:9092,CONTROLLER://localhost:9093
-      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_LISTENERS: PLAINTEXT://:9092,HOST://:9094,CONTROLLER://localhost:9093
+      # A broker tells each client where to find it, so producers on the host need a listener of their own.
+      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092,HOST://127.0.0.1:${DROVER_KAFKA_PORT:-9092}
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: PLAINTEXT:PLAINTEXT,HOST:PLAINTEXT,CONTROLLER:PLAINTEXT
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
       KAFKA_LOG_DIRS: /var/lib/kafka/data
@@ -54,6 +55,7 @@ services:
       # A killed broker cannot register again until its old session ends.
       KAFKA_BROKER_SESSION_TIMEOUT_MS: 3000
       KAFKA_BROKER_HEARTBEAT_INTERVAL_MS: 500
+    ports: ['127.0.0.1:${DROVER_KAFKA_PORT:-9092}:9094']
     volumes: ['kafka:/var/lib/kafka/data']
     healthcheck:
       <<: *healthcheck

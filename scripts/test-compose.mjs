@@ -13,13 +13,21 @@ await getProgram.nomad().catch((error) => {
   process.exit(1);
 });
 const { freePort } = await import('../dist/apps/cli/src/dev/ports.js');
-const variables = { DROVER_PORT: String(await freePort()), DROVER_TEST_COMPOSE_PROJECT: PROJECT };
+const variables = {
+  DROVER_PORT: String(await freePort()),
+  DROVER_KAFKA_PORT: String(await freePort()),
+  DROVER_TEST_COMPOSE_PROJECT: PROJECT,
+};
 const compose = (...args) => runCommand('docker', ['compose', '--project-name', PROJECT, ...args], variables);
 
 await compose('down', '--volumes', '--timeout', '0'); // What an interrupted run may have left.
 let code = await compose('up', '--build', '--wait');
-if (code === 0)
+const broker = `127.0.0.1:${variables.DROVER_KAFKA_PORT}`;
+if (code === 0) code = await runCommand(process.execPath, ['examples/producer.mjs', '--brokers', broker], variables);
+if (code !== 0) await compose('logs', '--tail', '30');
+await compose('down', '--volumes', '--timeout', '0'); // The tests bring up clusters that the producer has not touched.
+if (code === 0) {
   code = await runJest(['--runInBand', '--roots', 'test/e2e', DEV_ONLY, '--ci', ...process.argv.slice(2)], variables);
-else await compose('logs', '--tail', '30');
-await compose('down', '--volumes', '--timeout', '0');
+  await compose('down', '--volumes', '--timeout', '0');
+}
 process.exitCode = code;

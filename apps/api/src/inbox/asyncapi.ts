@@ -51,7 +51,7 @@ export function asyncApiDocument(): Wire {
         'and the value is the data. POST /v1/inbox takes the same messages, and answers with the receipt.',
     },
     defaultContentType: CONTENT_TYPE,
-    servers: { kafka: { host: '{broker}', protocol: 'kafka', variables: { broker: { default: '127.0.0.1:9094' } } } },
+    servers: { kafka: { host: '{broker}', protocol: 'kafka', variables: { broker: { default: '127.0.0.1:9092' } } } },
     channels: {
       inbox: channelOf('inbox', 'A message takes effect once for each source and id.', [...MESSAGE_TYPES.keys()]),
       receipts: channelOf('receipts', "One for each message, keyed by that message's id.", [RECEIPT_TYPE]),

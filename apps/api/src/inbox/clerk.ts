@@ -30,8 +30,8 @@ export interface Pulse {
   readonly nodeId: string | null;
 }
 
-function answered(error: string | null, warnings?: readonly string[]): Order {
-  return { command: { type: 'AnswerMessage', error: error === null ? null : clipRemark(error) }, warnings };
+function refusing(error: string): Order {
+  return { command: { type: 'AnswerMessage', error: clipRemark(error) } };
 }
 
 /** Turns messages into commands, in the same way for the topic and for HTTP. */
@@ -60,9 +60,9 @@ export class Clerk {
       if (error instanceof LogUnavailable || arrival.signal.aborted) throw error;
       const isPassing = !(error instanceof HttpError) || error.status >= 500 || error.status === 429;
       if (isPassing && arrival.canRetry) throw error;
-      if (error instanceof HttpError) return answered(error.message);
+      if (error instanceof HttpError) return refusing(error.message);
       this.logger.error({ err: error, ...message.identity }, 'A message could not be read');
-      return answered("Internal error; the API's log has the details");
+      return refusing("Internal error; the API's log has the details");
     }
   }
 
@@ -88,11 +88,13 @@ export class Clerk {
     await arrival.settle();
     // As over HTTP, a follower makes its own checks first.
     if (isShared) await order();
-    const { answer, error, warnings } = await forward(this.federation.peers, region, event, arrival);
-    if (isShared && error === null && !(await sharedWrites.comesBack(answer, arrival.signal))) {
+    const { answer, outcome } = await forward(this.federation.peers, region, event, arrival);
+    if (outcome.Status === 'refused') return refusing(outcome.Error);
+    const warnings = outcome.Warnings ? [outcome.Warnings] : [];
+    if (isShared && !(await sharedWrites.comesBack(answer, arrival.signal))) {
       warnings.push(`It took effect in region "${region}", but has not reached this one yet; see /v1/replication`);
     }
-    return answered(error, warnings);
+    return { command: { type: 'AnswerMessage', error: null, createdId: outcome.DispatchedJobID }, warnings };
   }
 
   private regionOf({ belongsTo }: MessageType, { data }: CloudEvent): string | null {

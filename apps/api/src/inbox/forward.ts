@@ -1,20 +1,16 @@
-import { z } from 'zod';
 import { decode, DecodeError } from '#libs/domain';
 import { HttpError, VIA_HEADER } from '../http/index.js';
 import { FORWARD_PATIENCE_MS, type PeerAnswer, type Peers } from '../regions/index.js';
 import type { CloudEvent } from './cloud-event.js';
+import { receiptEventSchema, type ReceiptEvent } from './receipt.js';
 
 const OUTCOME_UNKNOWN = 504;
 
-const peerReceipt = z.object({
-  data: z.object({ Status: z.string(), Error: z.string(), Warnings: z.string().optional() }),
-});
+const peerReceipt = receiptEventSchema.pick({ data: true });
 
 export interface Forwarded {
   readonly answer: PeerAnswer;
-  /** Null if it was accepted. */
-  readonly error: string | null;
-  readonly warnings: string[];
+  readonly outcome: ReceiptEvent['data'];
 }
 
 /** Hands a message to another region's inbox. That remembers its source and id too, so asking twice is safe. */
@@ -34,8 +30,7 @@ export async function forward(
   });
   if (answer.status !== 200) throw new HttpError(answer.status, `Region "${region}" answered: ${answer.text}`);
   try {
-    const { Status, Error: error, Warnings } = decode(peerReceipt, answer.text).data;
-    return { answer, error: Status === 'accepted' ? null : error, warnings: Warnings ? [Warnings] : [] };
+    return { answer, outcome: decode(peerReceipt, answer.text).data };
   } catch (error) {
     if (!(error instanceof DecodeError)) throw error;
     throw new HttpError(502, `The answer from the address of region "${region}" is not a receipt`);

@@ -18,6 +18,7 @@ export const receiptEventSchema = z.object({
     Index: z.int().describe('Of the commit that answered the message. Zero for a refusal that made none.'),
     Error: z.string().describe('Empty if it was accepted.'),
     Warnings: z.string().optional(),
+    DispatchedJobID: z.string().optional(),
     Partition: z.int().optional().describe('Of a refused message in the inbox topic.'),
     Offset: z.int().optional().describe('Of a refused message in the inbox topic.'),
   }),
@@ -27,9 +28,11 @@ export type ReceiptEvent = z.infer<typeof receiptEventSchema>;
 /** What became of a message. It has a time if the log remembers it. */
 export type Verdict = Omit<Receipt, 'key' | 'timeMs'> & { readonly timeMs?: number };
 
-function dataOf({ index, error, warnings, spot }: Verdict): ReceiptEvent['data'] {
-  if (error === undefined)
-    return { Status: 'accepted', Index: index, Error: '', ...(warnings && { Warnings: warnings }) };
+function dataOf({ index, error, warnings, createdId, spot }: Verdict): ReceiptEvent['data'] {
+  if (error === undefined) {
+    const extras = { ...(warnings && { Warnings: warnings }), ...(createdId && { DispatchedJobID: createdId }) };
+    return { Status: 'accepted', Index: index, Error: '', ...extras };
+  }
   if (!spot) return { Status: 'refused', Index: index, Error: error };
   const { partition, offset } = spot;
   const where = `offset ${offset}${partition === 0 ? '' : ` of partition ${partition}`}`;
