@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { lenient, type CommandOf } from '#libs/domain';
-import type { Call } from '../http/index.js';
+import type { Asked } from '../http/index.js';
 import { checkSame, labels, text } from '../wire/fields.js';
-
-type Asked = Pick<Call, 'query' | 'namespace' | 'optionalBody'>;
 
 export const dispatchBody = lenient({
   Namespace: text,
