@@ -75,7 +75,8 @@ services:
   api:
     <<: *drover
     build: .
-    command: [api, --bind, 0.0.0.0]
+    command: [api, --bind, 0.0.0.0, --variables-key-file, /var/lib/drover/variables.key, --create-variables-key]
+    volumes: ['variables-key:/var/lib/drover']
     environment:
       DROVER_KAFKA_BROKERS: kafka:9092
       DROVER_DATABASE_URL: postgres://drover:drover@postgres/drover
@@ -124,6 +125,7 @@ services:
 volumes:
   kafka:
   postgres:
+  variables-key:
   members:
   node-1:
   node-2:

@@ -17,7 +17,8 @@ const { values: flags } = parseArgs({
 });
 
 const task = { Name: 'sleep', Driver: 'raw_exec', Config: { command: '/bin/sleep', args: ['3600'] } };
-const job = { ID: 'from-kafka', TaskGroups: [{ Name: 'main', Tasks: [task] }] };
+// It asks for no deployment, since one that is still running would refuse the scaling.
+const job = { ID: 'from-kafka', TaskGroups: [{ Name: 'main', Update: { MaxParallel: 0 }, Tasks: [task] }] };
 
 /** An id names one intention. Sending the same event again is always safe. */
 function event(type, data) {

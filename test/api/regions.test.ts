@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, jest } from '@jest/globals';
 import { failures } from './regions/failures.js';
 import { forwarding } from './regions/forwarding.js';
+import { inbox } from './regions/inbox.js';
 import { replication } from './regions/replication.js';
 import { TEST_TIMEOUT_MS } from './testing/region.js';
 import { Site } from './testing/site.js';
@@ -33,3 +34,4 @@ afterAll(async () => {
 describe('replication', () => replication(sites));
 describe('forwarding', () => forwarding(sites));
 describe('failures', () => failures(sites));
+describe('the inbox', () => inbox(sites));

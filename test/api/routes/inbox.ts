@@ -80,7 +80,9 @@ export function inbox(stack: Stack): void {
 
   test('a job is registered, scaled, dispatched and stopped as over HTTP', async () => {
     const { api } = stack;
-    const data_base64 = Buffer.from(JSON.stringify({ Job: jobFile('sent') })).toString('base64');
+    const data_base64 = Buffer.from(
+      JSON.stringify({ Job: jobFile('sent', { group: { Update: { MaxParallel: 0 } } }) }),
+    ).toString('base64');
     await accept('job.register', undefined, undefined, { data_base64 });
     await accept('job.scale', 'sent', { Target: { Group: 'web' }, Count: 3 });
     expect((await api.read('job/sent')).TaskGroups[0].Count).toBe(3);

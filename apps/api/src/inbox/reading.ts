@@ -12,6 +12,8 @@ import { resume, type Resumption } from './resume.js';
 const WINDOW = { letters: 256, bytes: 2 * 1024 * 1024 };
 /** Of a record's own key, which a receipt is given when its message has no id. */
 const MAX_KEY_BYTES = 1024;
+/** A transaction that outlasts this many fetches, some seconds, is worth a warning. */
+const HELD_UP_FETCHES = 5;
 
 export interface Parts {
   readonly log: RegionLog;
@@ -51,6 +53,7 @@ async function lastBookmark({ mailbox, logger }: Parts): Promise<Bookmark | unde
 /** One unbroken reading of the inbox topic. After any fault, the next begins from what the log and the receipts say. */
 export class Reading {
   private readonly answeredBefore: number[];
+  private readonly heldUpFetches = new Map<number, number>();
 
   private constructor(
     private readonly parts: Parts,
@@ -82,8 +85,16 @@ export class Reading {
       if (parcel.letters.length > 0) await this.parts.log.caughtUp();
       for (const window of windowsOf(parcel)) await this.answer(window);
       this.answeredBefore[parcel.partition] = parcel.next;
+      this.noteHoldUp(parcel);
       onProgress();
     }
+  }
+
+  private noteHoldUp({ partition, next: offset, isHeldUp }: Parcel): void {
+    const fetches = isHeldUp ? (this.heldUpFetches.get(partition) ?? 0) + 1 : 0;
+    this.heldUpFetches.set(partition, fetches);
+    if (fetches === HELD_UP_FETCHES)
+      this.parts.logger.warn({ partition, offset }, 'An open transaction holds up the inbox');
   }
 
   private async reportLoss(partition: number, first: number): Promise<void> {
@@ -127,7 +138,7 @@ export class Reading {
     const { identity } = message;
     if (chain.carries(identity) || parts.clerk.recall(identity)) return undefined;
     const isConsumed = spot.offset < (this.starts[spot.partition]?.consumedBefore ?? 0);
-    if (isConsumed && message.type !== HEARTBEAT) return undefined;
+    if (isConsumed && !(typeof message.type === 'string' && message.type.startsWith(HEARTBEAT))) return undefined;
 
     const step = await parts.clerk.prepare(message, { settle: chain.settle, via: [], signal, canRetry: false });
     if ('verdict' in step) {

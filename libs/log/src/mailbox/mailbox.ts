@@ -17,6 +17,8 @@ export interface Parcel {
   readonly letters: readonly Letter[];
   /** The offset after the stretch. */
   readonly next: number;
+  /** Nothing came, because a transaction that began at `next` is still open. */
+  readonly isHeldUp?: boolean;
 }
 
 /** The inbox topic at one moment. */

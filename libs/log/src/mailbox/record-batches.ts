@@ -21,6 +21,7 @@ export interface Fetched {
   /** Whole batches, and then perhaps the start of one. */
   readonly batches: Buffer;
   readonly aborted: readonly AbortedTransaction[];
+  readonly hasOpenTransaction: boolean;
 }
 
 interface RecordBatch {
@@ -83,7 +84,7 @@ function unpack(batch: RecordBatch, from: number): { letters: Letter[]; bytes: n
 }
 
 /** The committed records at and after `from`. A batch that cannot be read becomes one letter that says so. */
-export function readParcel({ batches, aborted }: Fetched, partition: number, from: number): Parcel {
+export function readParcel({ batches, aborted, hasOpenTransaction }: Fetched, partition: number, from: number): Parcel {
   const ahead = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
   const aborting = new Set<number>();
   const letters: Letter[][] = [];
@@ -103,5 +104,5 @@ export function readParcel({ batches, aborted }: Fetched, partition: number, fro
     }
     next = Math.max(next, batch.lastOffset + 1);
   }
-  return { partition, letters: letters.flat(), next };
+  return { partition, letters: letters.flat(), next, isHeldUp: hasOpenTransaction && next === from };
 }

@@ -29,9 +29,10 @@ export async function fetchCommitted(partition: Partition, from: number, holdMs:
   // The session, the number of topics, the name, the number of partitions and the partition.
   bytes.skip(bytes.skip(8).int16()).skip(8);
   checkErrorCode(bytes.int16());
-  const length = Math.max(0, bytes.skip(24).int32());
+  const [end, stableEnd] = [bytes.int64(), bytes.int64()];
+  const length = Math.max(0, bytes.skip(8).int32());
   const aborted = Array.from({ length }, () => ({ producerId: bytes.int64(), firstOffset: bytes.int64() }));
-  return { aborted, batches: bytes.take(Math.max(0, bytes.int32())) };
+  return { aborted, hasOpenTransaction: stableEnd < end, batches: bytes.take(Math.max(0, bytes.int32())) };
 }
 
 export interface TopicIdentity {
