@@ -167,3 +167,15 @@ export function writeInside(
     }
   });
 }
+
+/** Lends the directory at `path` to `use`. */
+export function inDirectory<Result>(
+  root: string,
+  path: string,
+  walk: Walk,
+  use: (directory: HeldDirectory) => Promise<Result>,
+): Promise<Result> {
+  return atPlace(root, path, walk, async ({ directory, name }) =>
+    (await (walk.create ? directory.make(name, walk.owner) : directory.enter(name))).use(use),
+  );
+}
