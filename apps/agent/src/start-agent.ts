@@ -1,10 +1,10 @@
 import { Allocations } from './allocation/allocations.js';
+import type { Drivers } from './drivers/index.js';
 import { Link, socketUrl } from './link/link.js';
 import { Outbox } from './link/outbox.js';
 import { Questions } from './link/questions.js';
 import { loadLocalNode } from './node/local-node.js';
 import type { AgentOptions } from './options.js';
-import { systemProcessTable } from './process/table.js';
 import { Store } from './store/store.js';
 
 export interface RunningAgent {
@@ -18,20 +18,23 @@ export interface RunningAgent {
 export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
   const { logger } = options;
   if (options.addresses.map(socketUrl).length === 0) throw new Error('An agent needs the address of the API');
-  const table = systemProcessTable();
   const store = await Store.open(options.dataDir);
   let allocations: Allocations | undefined;
+  let drivers: Drivers | undefined;
   const close = async (): Promise<void> => {
     await allocations?.close();
+    await drivers?.close();
     await store.close();
   };
   try {
     const node = await loadLocalNode(store, options);
+    ({ drivers } = node);
     const seen = (await store.mark.read())?.mark ?? null;
     const outbox = new Outbox();
     const questions = new Questions();
-    allocations = new Allocations(store, { node, table, outbox, questions, logger });
+    allocations = new Allocations(store, { node, outbox, questions, logger });
     await allocations.adopt();
+    drivers.watch(() => allocations?.liveIds() ?? []);
     allocations.setOutOfReachSince((await store.lastContactMs()) ?? Date.now());
     logger.info({ nodeId: node.id, allocations: allocations.ids().length }, 'The agent has started');
 

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { nsToMs } from '#libs/domain';
+import { defaultKillSignal, nsToMs } from '#libs/domain';
 import { noted, withRun } from './allocation/task-record.js';
-import { systemProcessTable, type ProcessTable } from './process/table.js';
-import { TaskProcess } from './process/task-process.js';
+import { adoptRun, tearDownNetwork, type TaskRun } from './drivers/index.js';
 import type { TaskRecord } from './store/records.js';
 import { Store, type StoredAllocation } from './store/store.js';
 
@@ -12,18 +11,18 @@ const MAX_GRACE_MS = 2000;
 const GIVE_UP_MS = 30_000;
 
 /** A command that has already ended keeps its own exit status. */
-async function suspended(record: TaskRecord, process: TaskProcess | null): Promise<TaskRecord> {
+async function suspended(record: TaskRecord, process: TaskRun | null): Promise<TaskRecord> {
   if (!process || record.run?.phase === 'exited' || !(await process.isRunning())) return record;
   const event = { type: 'Killed', message: 'Task stopped along with its agent' };
   return noted(withRun(record, { phase: 'exited', suspended: true, killAtMs: Date.now() }), event);
 }
 
-async function stopTasks({ store, order, progress }: StoredAllocation, table: ProcessTable): Promise<void> {
+async function stopTasks({ store, order, progress }: StoredAllocation, dataDirectory: string): Promise<void> {
   if (!progress || progress.tasks.every((task) => task.state.state === 'dead')) return;
   const running = progress.tasks.map((record) => ({
     record,
     spec: order.job.spec.TaskGroups[0]?.Tasks.find((task) => task.Name === record.state.name),
-    process: record.run && new TaskProcess(record.run, store.runFiles(record.state.name), table),
+    process: record.run && adoptRun(record.run.handle, store.runPlace(record.state.name)),
   }));
   const tasks = await Promise.all(running.map(({ record, process }) => suspended(record, process)));
   // A health watch without a verdict begins again, so that the pause does not count against its deadline.
@@ -32,11 +31,12 @@ async function stopTasks({ store, order, progress }: StoredAllocation, table: Pr
   // Stored first, but a full disk must not leave the tasks running.
   await store.progress.settled();
   const endings = running.map(async ({ spec, process }) => {
-    await process?.signalTree(spec?.KillSignal || 'SIGINT');
+    await process?.signalTree(spec ? spec.KillSignal || defaultKillSignal(spec) : 'SIGINT');
     const graceMs = Math.min(nsToMs(spec?.KillTimeout ?? 0), MAX_GRACE_MS);
     await process?.gone(Date.now() + graceMs, AbortSignal.timeout(GIVE_UP_MS));
   });
   await allDone([saving, ...endings]);
+  await tearDownNetwork(dataDirectory, order.assignment.allocId);
 }
 
 /** One failure does not cut the others short. */
@@ -48,10 +48,9 @@ async function allDone(work: readonly Promise<void>[]): Promise<void> {
 /** Ends every task of an agent that is not running. Its next start runs them again, and counts no failure or restart. */
 export async function stopAllTasks(dataDir: string): Promise<void> {
   if (!existsSync(dataDir)) return;
-  const table = systemProcessTable();
   const store = await Store.open(dataDir);
   try {
-    await allDone((await store.allocations()).map((stored) => stopTasks(stored, table)));
+    await allDone((await store.allocations()).map((stored) => stopTasks(stored, store.directory)));
     await store.forgetContact();
   } finally {
     await store.close();

@@ -1,25 +1,32 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
-import { allocationStatus, groupOf, judgeHealth, nextJudgementMs } from '#libs/domain';
-import type {
-  AllocationContext,
-  AllocationReport,
-  Assignment,
-  HealthProgress,
-  JobDocument,
-  TaskSpec,
+import type { Question, Reply } from '#libs/client';
+import {
+  allocationStatus,
+  endingOf,
+  groupOf,
+  isInService,
+  isLasting,
+  isMain,
+  isPoststop,
+  judgeHealth,
+  nextJudgementMs,
 } from '#libs/domain';
+import type { AllocationContext, AllocationReport, Assignment, HealthProgress, JobDocument } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import { AllocationServices } from '../checks/allocation-services.js';
+import type { Drivers } from '../drivers/index.js';
 import type { Outbox } from '../link/outbox.js';
 import type { Questions } from '../link/questions.js';
 import type { LocalNode } from '../node/local-node.js';
-import type { ProcessTable } from '../process/table.js';
 import type { AllocationStore } from '../store/allocation-store.js';
 import type { Order, Progress, StopCause } from '../store/records.js';
 import type { StoredAllocation } from '../store/store.js';
-import { received, toldToStop } from './task-record.js';
-import { TaskRunner, type TaskHost } from './task-runner.js';
+import { checkHostOf } from './check-host.js';
+import { takeOverDisk } from './take-over-disk.js';
+import type { TaskHost } from './task-host.js';
+import { noted, received, toldToStop } from './task-record.js';
+import { TaskRunner } from './task-runner.js';
 import { Wakeup } from './wakeup.js';
 
 /** After a write to the store has failed. */
@@ -28,10 +35,10 @@ const STORE_RETRY_MS = 2000;
 /** What the allocations of one node share. */
 export interface Surroundings {
   readonly node: LocalNode;
-  readonly table: ProcessTable;
   readonly outbox: Outbox;
   readonly questions: Questions;
   readonly logger: Logger;
+  find(allocId: string): AllocationRunner | undefined;
   /** What must end before this allocation's tasks may start, if anything. */
   obstacleTo(runner: AllocationRunner): string | undefined;
   onEnded(runner: AllocationRunner): void;
@@ -46,7 +53,7 @@ export function orderOf(assignment: Assignment, { v, spec }: JobDocument): Order
 /** Runs one allocation's tasks and checks, and turns what they do into reports. */
 export class AllocationRunner implements TaskHost {
   readonly store: AllocationStore;
-  readonly table: ProcessTable;
+  readonly drivers: Drivers;
   readonly logger: Logger;
   readonly wakeup: Wakeup;
   readonly tasks: readonly TaskRunner[];
@@ -54,14 +61,19 @@ export class AllocationRunner implements TaskHost {
   context: AllocationContext;
   stopCause: StopCause | null;
   confirmed = false;
+  /** It has ended, and holds nothing but its files. */
+  isOver = false;
 
   private order: Order;
   private orderIsStored: boolean;
   private health: HealthProgress | null;
+  private diskFrom: Progress['diskFrom'];
   private seq: number;
   private lastReported: string | undefined;
   private storing: Promise<unknown> = Promise.resolve();
+  private isStarted = false;
   private living: Promise<unknown> = Promise.resolve();
+  private tearingDown: Promise<void> | undefined;
   private readonly closing = new AbortController();
   private readonly alarm = new Alarm(() => this.refresh());
 
@@ -71,7 +83,7 @@ export class AllocationRunner implements TaskHost {
   ) {
     setMaxListeners(0, this.closing.signal); // One for each task that waits.
     this.store = store;
-    this.table = around.table;
+    this.drivers = around.node.drivers;
     this.order = order;
     this.orderIsStored = progress !== undefined;
     this.logger = around.logger.child({ allocId: this.id, job: order.job.spec.ID });
@@ -80,10 +92,11 @@ export class AllocationRunner implements TaskHost {
     this.stopCause = progress?.stopCause ?? null;
     this.health = progress?.health ?? null;
     this.seq = progress?.seq ?? order.assignment.reportSeq;
+    // One that has reported before, but is new here, was forgotten by this node and has had its data.
+    this.diskFrom = progress ? progress.diskFrom : this.seq === 0 ? order.assignment.diskFrom : null;
     const records = progress?.tasks ?? this.context.group.Tasks.map((task) => received(task.Name));
     this.tasks = records.map((record) => new TaskRunner(record, this));
-    this.services = new AllocationServices(progress?.checks ?? [], () => this.refresh());
-    this.services.define(this.context);
+    this.services = new AllocationServices(progress?.checks ?? [], checkHostOf(this));
     // The log may well hold its last report already.
     if (this.hasEnded) this.lastReported = JSON.stringify(this.observe());
   }
@@ -100,15 +113,24 @@ export class AllocationRunner implements TaskHost {
     return this.tasks.every((task) => task.record.state.state === 'dead');
   }
 
+  get hasEverRun(): boolean {
+    return this.tasks.some((task) => task.state.startedAtMs !== null);
+  }
+
+  get awaitsDisk(): boolean {
+    return this.diskFrom !== null;
+  }
+
   get skipsShutdownDelay(): boolean {
     return this.assignment.skipShutdownDelay;
   }
 
   start(): void {
+    this.isStarted = true;
+    this.defineServices();
     if (this.assignment.desired === 'stop') this.stop('told');
     this.refresh();
-    this.living = Promise.all(this.tasks.map((task) => task.live()));
-    void this.living.then(() => this.hasEnded && this.around.onEnded(this));
+    this.living = Promise.all([this.inheritDisk(), ...this.tasks.map((task) => task.live())]);
   }
 
   /** Takes the log's latest word. A change that could not be made in place comes as a new allocation instead. */
@@ -118,8 +140,7 @@ export class AllocationRunner implements TaskHost {
     if (reportSeq > this.seq) [this.seq, this.lastReported] = [reportSeq, undefined];
     if (JSON.stringify({ ...this.assignment, reportSeq }) !== JSON.stringify(order.assignment)) {
       [this.order, this.orderIsStored, this.context] = [order, false, this.contextOf(order)];
-      this.services.define(this.context);
-      if (this.services.fault) this.logger.error({ err: this.services.fault }, 'Its services stay as they were');
+      this.defineServices();
       this.applyLogLimits();
     }
     if (order.assignment.desired === 'stop') this.stop('told');
@@ -129,7 +150,7 @@ export class AllocationRunner implements TaskHost {
   stop(cause: StopCause): void {
     if (this.stopCause || this.hasEnded) return;
     this.stopCause = cause;
-    for (const task of this.tasks) task.record = toldToStop(task.record, cause);
+    for (const task of this.tasks) if (!isPoststop(task.spec)) task.record = toldToStop(task.record, cause);
     this.refresh();
   }
 
@@ -139,11 +160,24 @@ export class AllocationRunner implements TaskHost {
     this.alarm.clear();
     this.services.close();
     await this.living;
+    await this.tearingDown;
     await this.store.settled();
   }
 
-  checkRunnable({ Driver }: TaskSpec): void {
-    if (!this.around.node.drivers.includes(Driver)) throw new Error(`this node has no ${Driver} driver`);
+  ask(question: Question, abort: AbortSignal): Promise<Reply> {
+    return this.around.questions.ask(this.id, question, abort);
+  }
+
+  defineServices(): void {
+    const surroundings = this.tasks.map(
+      ({ name, templates, record }) =>
+        [name, { templateEnvironment: templates.environment, address: record.run?.address ?? null }] as const,
+    );
+    this.services.define(this.context, new Map(surroundings));
+    if (this.services.fault) this.logger.error({ err: this.services.fault }, 'Its services stay as they were');
+  }
+
+  checkServices(): void {
     if (this.services.fault) throw this.services.fault;
   }
 
@@ -152,8 +186,9 @@ export class AllocationRunner implements TaskHost {
   }
 
   refresh(): void {
-    if (this.closing.signal.aborted) return;
-    if (!this.stopCause && !this.hasEnded && this.hasFailed) return this.stop('task-failed');
+    if (this.closing.signal.aborted || !this.isStarted) return;
+    const ending = this.stopCause || this.hasEnded ? null : endingOf(this.tasks);
+    if (ending) return this.stop(ending);
     const observed = this.observe();
     const text = JSON.stringify(observed);
     if (text !== this.lastReported) [this.seq, this.lastReported] = [this.seq + 1, text];
@@ -164,11 +199,13 @@ export class AllocationRunner implements TaskHost {
 
     // Stored first, so that no restart of the agent takes back what was reported.
     this.storing = this.save();
+    const freed = this.hasEnded ? this.tearDown() : undefined;
     void this.storing
       .catch((error: unknown) => {
         this.logger.error({ err: error }, "Cannot write to the agent's store");
         if (!this.closing.signal.aborted) this.alarm.set(Date.now() + STORE_RETRY_MS);
       })
+      .then(() => freed)
       .then(() => this.closing.signal.aborted || this.around.outbox.put(report));
     this.wakeup.notify();
   }
@@ -183,37 +220,62 @@ export class AllocationRunner implements TaskHost {
     await this.around.outbox.recorded(this.id, this.seq, this.closing.signal);
   }
 
-  private get hasFailed(): boolean {
-    return this.tasks.some((task) => task.record.state.failed);
-  }
-
   private observe(): Omit<AllocationReport, 'seq'> {
     const watch = this.assignment.healthWatch;
-    const offered = this.stopCause ? [] : this.tasks.filter((task) => task.isUp && !task.record.restarting);
-    const offersGroup = offered.length > 0 && !this.tasks.some((task) => task.record.restarting);
+    const offered = this.stopCause ? [] : this.tasks.filter((task) => task.isUp && !task.restarting && !task.mustEnd);
+    const offersGroup =
+      offered.some(({ spec }) => isMain(spec)) && !this.tasks.some((task) => task.restarting && isLasting(task.spec));
     const services = this.services.offer((task) => (task ? offered.some(({ name }) => name === task) : offersGroup));
     const serving =
-      offered.length === this.tasks.length && (watch?.check !== 'checks' || this.services.healthChecksPass);
-    if (!this.stopCause || this.hasFailed) {
-      this.health = judgeHealth(watch, this.health, { serving, failed: this.hasFailed, nowMs: Date.now() });
-    }
+      offersGroup && isInService(this.tasks, offered) && (watch?.check !== 'checks' || this.services.healthChecksPass);
+    const failed = endingOf(this.tasks) === 'task-failed';
+    if (!this.stopCause || failed)
+      this.health = judgeHealth(watch, this.health, { serving, failed, nowMs: Date.now() });
     const { round = 0, healthy = null } = this.health ?? {};
-    const tasks = this.tasks.map((task) => task.record.state);
     const health = healthy === null ? null : { round, healthy };
-    return { allocId: this.id, ...allocationStatus(tasks), serving, health, tasks, services };
+    const tasks = this.tasks.map((task) => task.state);
+    return { allocId: this.id, ...allocationStatus(this.tasks), serving, health, tasks, services };
+  }
+
+  private async inheritDisk(): Promise<void> {
+    if (!this.diskFrom) return;
+    const message = await takeOverDisk(this, this.diskFrom, this.around);
+    if (this.closing.signal.aborted) return;
+    this.diskFrom = null;
+    for (const task of this.tasks) task.record = noted(task.record, { type: 'Task Setup', message });
+    this.refresh();
+  }
+
+  /** Frees what the tasks shared. What cannot be freed now, the drivers sweep up later. */
+  private tearDown(): Promise<void> {
+    return (this.tearingDown ??= this.drivers
+      .tearDown(this.id)
+      .catch((error: unknown) => this.logger.warn({ err: error }, "Cannot remove the allocation's network"))
+      .then(() => {
+        this.isOver = true;
+        if (!this.closing.signal.aborted) this.around.onEnded(this);
+      }));
   }
 
   private async save(): Promise<void> {
-    const { order, seq, stopCause, health } = this;
+    const { order, seq, stopCause, diskFrom, health } = this;
     const tasks = this.tasks.map((task) => task.record);
-    const progress: Progress = { type: 'progress', seq, stopCause, tasks, health, checks: this.services.toStore() };
+    const progress: Progress = {
+      type: 'progress',
+      seq,
+      stopCause,
+      diskFrom,
+      tasks,
+      health,
+      checks: this.services.toStore(),
+    };
     await Promise.all([this.orderIsStored || this.store.order.save(order), this.store.progress.save(progress)]);
     if (this.order === order) this.orderIsStored = true;
   }
 
   private applyLogLimits(): void {
     try {
-      for (const task of this.tasks) task.applyLogLimits();
+      for (const task of this.tasks) task.run?.setLogLimits(task.spec.LogConfig);
     } catch (error) {
       this.logger.warn({ err: error }, 'New log limits will apply only once the task restarts');
     }

@@ -20,10 +20,11 @@ export class Allocations {
 
   constructor(
     private readonly store: Store,
-    around: Omit<Surroundings, 'obstacleTo' | 'onEnded'>,
+    around: Omit<Surroundings, 'find' | 'obstacleTo' | 'onEnded'>,
   ) {
     this.around = {
       ...around,
+      find: (allocId) => this.get(allocId),
       obstacleTo: (runner) => this.obstacleTo(runner),
       onEnded: (runner) => this.onEnded(runner),
     };
@@ -43,6 +44,11 @@ export class Allocations {
 
   ids(): string[] {
     return [...this.runners.keys()];
+  }
+
+  /** Those that may still hold something of a driver's. */
+  liveIds(): string[] {
+    return [...this.runners.values()].filter((runner) => !runner.isOver).map((runner) => runner.id);
   }
 
   /** Stops come first, so that a new allocation knows whom it must wait for. */
@@ -81,13 +87,14 @@ export class Allocations {
     const runner = this.get(allocId);
     if (!runner) return;
     this.dropped.add(runner);
-    if (runner.hasEnded) this.delete(runner);
+    if (runner.isOver) this.delete(runner);
     else runner.stop('told');
   }
 
   private onEnded(ended: AllocationRunner): void {
     if (this.dropped.has(ended)) this.delete(ended);
-    if (ended.assignment.ports.length > 0) for (const runner of this.runners.values()) runner.wakeup.notify();
+    const freesPorts = ended.assignment.ports.length > 0;
+    for (const runner of this.runners.values()) if (freesPorts || runner.awaitsDisk) runner.wakeup.notify();
   }
 
   private delete(runner: AllocationRunner): void {
@@ -107,7 +114,7 @@ export class Allocations {
     const wanted = new Set(assignment.ports.map((port) => port.value));
     if (wanted.size === 0) return undefined;
     for (const other of this.runners.values()) {
-      if (!other.stopCause || other.hasEnded || other.id === assignment.allocId) continue;
+      if (!(other.stopCause || other.hasEnded) || other.isOver || other.id === assignment.allocId) continue;
       const held = other.assignment.ports.find((port) => wanted.has(port.value));
       if (held) return `allocation ${other.id.slice(0, 8)} to stop and free port ${held.value}`;
     }

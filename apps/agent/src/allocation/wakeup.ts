@@ -16,6 +16,20 @@ export class Wakeup {
     for (const look of this.waiters) look();
   }
 
+  /** Runs `work` with a signal that aborts when the agent stops, or at the time that `dueAtMs` gives. */
+  async unless<Result>(dueAtMs: () => number, work: (abort: AbortSignal) => Promise<Result>): Promise<Result> {
+    const calledOff = new AbortController();
+    let isDone = false;
+    const callOff = (): void => void (isDone || calledOff.abort());
+    void this.until(() => (isDone ? NOW : dueAtMs())).then(callOff, callOff);
+    try {
+      return await work(calledOff.signal);
+    } finally {
+      isDone = true;
+      this.notify();
+    }
+  }
+
   /** Resolves at the time that `dueAtMs` gives, asking it anew after each change. Rejects on abort. */
   until(dueAtMs: () => number): Promise<void> {
     return new Promise((resolve, reject) => {

@@ -1,6 +1,12 @@
 import type { CheckResult, CheckStatus } from '#libs/client';
-import { resolveServices, type AllocationContext, type ServiceInstance } from '#libs/domain';
-import { CheckSet, identifyChecks, type CheckedService } from './check-set.js';
+import {
+  isLasting,
+  resolveServices,
+  type AllocationContext,
+  type ServiceInstance,
+  type TaskSurroundings,
+} from '#libs/domain';
+import { CheckSet, identifyChecks, type CheckedService, type CheckHost, type IdentifiedCheck } from './check-set.js';
 
 const NOT_RUN: Omit<CheckResult, 'timeMs'> = { status: 'pending', statusCode: null, output: 'nomad: waiting to run' };
 
@@ -9,10 +15,12 @@ export class AllocationServices {
   /** Why the latest definition could not be used. */
   fault: unknown;
   private defined: readonly CheckedService[] = [];
+  /** A task that is meant to end takes its checks with it, so they do not count. */
+  private healthChecks: readonly IdentifiedCheck[] = [];
   private readonly checks: CheckSet;
 
-  constructor(storedResults: readonly (readonly [string, CheckResult])[], onChange: () => void) {
-    this.checks = new CheckSet(storedResults, onChange);
+  constructor(storedResults: readonly (readonly [string, CheckResult])[], host: CheckHost) {
+    this.checks = new CheckSet(storedResults, host);
   }
 
   get isEmpty(): boolean {
@@ -20,14 +28,18 @@ export class AllocationServices {
   }
 
   get healthChecksPass(): boolean {
-    return this.defined.every(({ checks }) =>
-      checks.every((check) => !check.decidesHealth || this.checks.passes(check)),
-    );
+    return this.healthChecks.every((check) => this.checks.passes(check, check.warningIsHealthy));
   }
 
-  define(context: AllocationContext): void {
+  define(context: AllocationContext, tasks: ReadonlyMap<string, TaskSurroundings>): void {
     try {
-      this.defined = resolveServices(context).map((service) => identifyChecks(context.assignment.allocId, service));
+      this.defined = resolveServices(context, tasks).map((service) =>
+        identifyChecks(context.assignment.allocId, service),
+      );
+      const lasting = [null, ...context.group.Tasks.filter(isLasting).map((task) => task.Name)];
+      this.healthChecks = this.defined
+        .filter((service) => lasting.includes(service.task))
+        .flatMap((service) => service.checks.filter((check) => check.decidesHealth));
       this.fault = undefined;
     } catch (error) {
       this.fault = error;
@@ -40,7 +52,7 @@ export class AllocationServices {
     this.checks.run(offered.flatMap((service) => service.checks));
     return offered.map(({ checks, ...service }) => ({
       ...service,
-      passing: checks.every((check) => this.checks.passes(check)),
+      passing: checks.every((check) => this.checks.passes(check, true)),
     }));
   }
 

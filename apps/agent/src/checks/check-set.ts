@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { CheckResult } from '#libs/client';
-import type { ResolvedCheck, ResolvedService } from '#libs/domain';
+import { afterFinding, UNCHECKED, type CheckProgress, type ResolvedCheck, type ResolvedService } from '#libs/domain';
 import { Alarm } from '../alarm.js';
-import { probe } from './probe.js';
+import { probe, type ScriptRunner } from './probe.js';
 
 /** A check that does not pass is tried again this soon, so that a new copy does not wait out a long interval. */
 const RETRY_MS = { first: 50, growth: 1.3, max: 1000 };
+/** A script costs a process, and may do more than look. It is hurried less, and only until it first stops failing. */
+const SCRIPT_RETRY_MS = { first: 250, growth: 2, max: 5000 };
 
 export interface IdentifiedCheck extends ResolvedCheck {
   readonly id: string;
@@ -24,6 +26,14 @@ export function identifyChecks(allocId: string, service: ResolvedService): Check
   return { ...service, checks: service.checks.map((check) => ({ ...check, id: idOf(check) })) };
 }
 
+export interface CheckHost {
+  readonly runScript: ScriptRunner;
+  /** A check has changed its status. */
+  onTurn(): void;
+  /** After each result that counts towards `check_restart`. */
+  onUnhealthy(check: IdentifiedCheck, progress: CheckProgress, checkedSinceMs: number): void;
+}
+
 /** Runs the checks of one allocation, and holds their latest results. */
 export class CheckSet {
   private readonly results: Map<string, CheckResult>;
@@ -33,7 +43,7 @@ export class CheckSet {
 
   constructor(
     stored: readonly (readonly [string, CheckResult])[],
-    private readonly onTurn: () => void,
+    private readonly host: CheckHost,
   ) {
     this.results = new Map(stored);
     this.turns = new Map(stored);
@@ -53,8 +63,9 @@ export class CheckSet {
     return this.results.get(id);
   }
 
-  passes(check: IdentifiedCheck): boolean {
-    return this.resultOf(check)?.status === 'success';
+  passes(check: IdentifiedCheck, withWarning: boolean): boolean {
+    const status = this.resultOf(check)?.status;
+    return status === 'success' || (withWarning && status === 'warning');
   }
 
   toStore(): [string, CheckResult][] {
@@ -62,18 +73,29 @@ export class CheckSet {
   }
 
   private start(check: IdentifiedCheck): void {
-    let retryMs = RETRY_MS.first;
-    const record = (result: CheckResult): void => {
+    const startedAtMs = Date.now();
+    const pace = check.script ? SCRIPT_RETRY_MS : RETRY_MS;
+    let retryMs = pace.first;
+    let progress: CheckProgress = { ...UNCHECKED, status: this.resultOf(check)?.status ?? 'pending' };
+    let hasPassed = this.passes(check, true);
+    const run = async (): Promise<void> => {
+      const found = await probe(check, this.host.runScript);
       if (this.running.get(check.id) !== alarm) return;
-      const passed = result.status === 'success';
-      alarm.set(Date.now() + (passed ? check.intervalMs : Math.min(retryMs, check.intervalMs)));
-      retryMs = passed ? RETRY_MS.first : Math.min(retryMs * RETRY_MS.growth, RETRY_MS.max);
+      progress = afterFinding(check, progress, found.status, found.timeMs);
+      const result = { ...found, status: progress.status };
       this.results.set(check.id, result);
-      if (this.turns.get(check.id)?.status === result.status) return;
-      this.turns.set(check.id, result);
-      this.onTurn();
+      hasPassed ||= found.status !== 'failure';
+      // Failures that have yet to change the status are counted at the check's own interval.
+      const hurries = found.status === 'failure' && !this.passes(check, true) && !(check.script && hasPassed);
+      alarm.set(Date.now() + (hurries ? Math.min(retryMs, check.intervalMs) : check.intervalMs));
+      retryMs = hurries ? Math.min(retryMs * pace.growth, pace.max) : pace.first;
+      if (this.turns.get(check.id)?.status !== result.status) {
+        this.turns.set(check.id, result);
+        this.host.onTurn();
+      }
+      if (check.restart && progress.unhealthySinceMs !== null) this.host.onUnhealthy(check, progress, startedAtMs);
     };
-    const alarm = new Alarm(() => void probe(check).then(record));
+    const alarm = new Alarm(() => void run());
     this.running.set(check.id, alarm);
     alarm.set(0);
   }

@@ -5,12 +5,13 @@ import { connect, isIP } from 'node:net';
 import type { CheckResult } from '#libs/client';
 import type { ResolvedCheck } from '#libs/domain';
 import { MAX_TIMER_MS } from '../alarm.js';
+import type { ScriptResult } from './script.js';
 
 /** Enough of a failing answer to tell why, while every check of an allocation still fits one message. */
 const MAX_OUTPUT_CHARACTERS = 512;
 const FIRST_FAILING_STATUS = 400;
 
-type Finding = Omit<CheckResult, 'timeMs'>;
+type Finding = Omit<CheckResult, 'timeMs'> & { readonly status: Exclude<CheckResult['status'], 'pending'> };
 
 async function probeTcp({ address, port }: ResolvedCheck, signal: AbortSignal): Promise<Finding> {
   const socket = connect({ host: address, port, signal });
@@ -62,14 +63,22 @@ async function probeHttp(
   return { status: 'success', statusCode, output: 'nomad: http ok' };
 }
 
+export type ScriptRunner = (script: NonNullable<ResolvedCheck['script']>, abort: AbortSignal) => Promise<ScriptResult>;
+
+function findingOf({ status, output }: ScriptResult): Finding {
+  return { status: status === 0 ? 'success' : status === 1 ? 'warning' : 'failure', statusCode: null, output };
+}
+
 /** Runs a check once. It never rejects, and leaves no socket open beyond the check's timeout. */
-export async function probe(check: ResolvedCheck): Promise<CheckResult> {
+export async function probe(check: ResolvedCheck, runScript: ScriptRunner): Promise<Finding & CheckResult> {
   const signal = AbortSignal.timeout(Math.min(check.timeoutMs, MAX_TIMER_MS));
-  const finding = await (check.http ? probeHttp(check, check.http, signal) : probeTcp(check, signal)).catch(
-    (error: NodeJS.ErrnoException): Finding => {
-      const cause = signal.aborted ? `no answer within ${check.timeoutMs} ms` : error.message || error.code;
-      return { status: 'failure', statusCode: null, output: `nomad: ${cause}` };
-    },
-  );
+  const find = (): Promise<Finding> => {
+    if (check.script) return runScript(check.script, signal).then(findingOf);
+    return check.http ? probeHttp(check, check.http, signal) : probeTcp(check, signal);
+  };
+  const finding = await find().catch((error: NodeJS.ErrnoException): Finding => {
+    const cause = signal.aborted ? `no answer within ${check.timeoutMs} ms` : error.message || error.code;
+    return { status: 'failure', statusCode: null, output: `nomad: ${cause}` };
+  });
   return { ...finding, output: finding.output.slice(0, MAX_OUTPUT_CHARACTERS), timeMs: Date.now() };
 }

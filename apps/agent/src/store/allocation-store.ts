@@ -1,16 +1,10 @@
-import { execFile } from 'node:child_process';
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { removeTree } from '../disk/remove-tree.js';
+import type { RunPlace } from '../drivers/index.js';
 import { RunFiles } from '../process/run-files.js';
 import { RecordFile, syncDirectory } from './record-file.js';
 import { orderRecords, progressRecords, type Order, type Progress } from './records.js';
-
-async function removeTree(path: string): Promise<void> {
-  const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
-  // Some tools, such as Go's module cache, leave directories that even their owner may not write to.
-  await remove().catch(() => promisify(execFile)('chmod', ['-R', 'u+rwX', path]).then(remove, remove));
-}
 
 /** One allocation on disk: the agent's records under `state`, and the tasks' own files under `alloc`. */
 export class AllocationStore {
@@ -39,8 +33,23 @@ export class AllocationStore {
     return join(this.directory, 'alloc', 'logs', task);
   }
 
-  runFiles(task: string): RunFiles {
-    return new RunFiles(join(this.stateDirectory, 'runs', task));
+  runPlace(task: string): RunPlace {
+    return { files: new RunFiles(join(this.stateDirectory, 'runs', task)), logPrefix: this.logPrefix(task) };
+  }
+
+  /** What remembers a task's rendered templates. */
+  templatesPath(task: string): string {
+    return join(this.stateDirectory, `templates-${task}.json`);
+  }
+
+  /** Where a task's artifacts are gathered, out of every task's reach. */
+  artifactStaging(task: string): string {
+    return join(this.stateDirectory, 'artifacts', task);
+  }
+
+  /** The same for a disk from another node. */
+  get diskStaging(): string {
+    return join(this.stateDirectory, 'disk');
   }
 
   async createDirectories(task: string): Promise<void> {

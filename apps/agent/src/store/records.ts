@@ -2,13 +2,15 @@
 import { checkResultSchema, logMarkSchema } from '#libs/client';
 import { assignmentSchema, family, jobDocumentSchema, record, taskStateSchema, type ValueOf } from '#libs/domain';
 import { z } from 'zod';
+import { runHandleSchema } from '../drivers/handle.js';
 
 const instant = z.number();
 const whole = z.number().int().nonnegative();
 
 const runSchema = z.object({
-  id: z.string(),
-  wrapper: z.object({ pid: whole, boot: z.string(), started: z.number() }),
+  handle: runHandleSchema,
+  /** In its own network or its group's; null on the host's. */
+  address: z.string().nullable(),
   /** `held` until the command is known to have started; `exited` while what it left behind is cleared away. */
   phase: z.enum(['held', 'started', 'exited']),
   exitStatus: whole.optional(),
@@ -24,15 +26,23 @@ const taskSchema = z.object({
   attempts: z.object({ intervalStartMs: instant, used: whole }),
   /** The end of a restart delay. */
   notBeforeMs: instant,
-  /** An operator asked for a restart. */
+  /** It has started in this pass through the group's lifecycle. */
+  begun: z.boolean(),
+  /** How many of its payload and its artifacts, in that order, are in place. */
+  furnished: whole,
+  /** Its run is to be ended, and another started. */
   restarting: z.boolean(),
+  /** That restart uses an attempt, since a check called for it. */
+  unhealthy: z.boolean(),
+  /** It is to be ended, and has then failed for good. */
+  condemned: z.boolean(),
   /** When it was known to be out of discovery, from which its shutdown delay counts. */
   delistedAtMs: instant.nullable(),
   run: runSchema.nullable(),
 });
 export type TaskRecord = z.infer<typeof taskSchema>;
 
-const stopCauseSchema = z.enum(['told', 'task-failed', 'out-of-reach']);
+const stopCauseSchema = z.enum(['told', 'task-failed', 'leader-dead', 'main-dead', 'out-of-reach']);
 export type StopCause = z.infer<typeof stopCauseSchema>;
 
 const nodeKinds = [
@@ -59,6 +69,8 @@ const progressKinds = [
   record('progress', 1, {
     seq: whole,
     stopCause: stopCauseSchema.nullable(),
+    /** Null once the previous copy's data is here, or given up. */
+    diskFrom: assignmentSchema.shape.diskFrom,
     tasks: z.array(taskSchema),
     health: z
       .object({

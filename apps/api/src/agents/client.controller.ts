@@ -48,7 +48,8 @@ export class ClientController {
     const { TaskName, AllTasks } = call.optionalBody(restartBody);
     if (TaskName && AllTasks) throw badRequest('Give TaskName or AllTasks, not both');
     const task = TaskName || null;
-    await this.nodes.ask(await this.nodes.allocation(id, task), { method: 'restart', task }, 'done');
+    const alloc = await this.nodes.allocation(id, task);
+    await this.nodes.ask(alloc, { method: 'restart', task, allTasks: AllTasks ?? false }, 'done');
     return call.json({});
   }
 

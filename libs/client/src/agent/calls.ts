@@ -1,6 +1,7 @@
 // What the API asks of an agent on a user's behalf, and what the agent answers.
 import { z } from 'zod';
 import { refusalSchema } from './refusal.js';
+import { diskChunkSchema, diskCursorSchema } from './transfer.js';
 
 const whole = z.number().int().nonnegative();
 
@@ -20,15 +21,16 @@ export const callSchema = z.discriminatedUnion('method', [
     from: logStartSchema,
     wait: z.boolean(),
   }),
-  // A null task means every running task.
-  z.object({ method: z.literal('restart'), task: z.string().nullable() }),
+  // A null task means every running task. With `allTasks`, those that have ended run again too, in their order.
+  z.object({ method: z.literal('restart'), task: z.string().nullable(), allTasks: z.boolean().optional() }),
   z.object({ method: z.literal('signal'), task: z.string().nullable(), signal: z.string() }),
   z.object({ method: z.literal('checks') }),
+  z.object({ method: z.literal('readDisk'), from: diskCursorSchema }),
 ]);
 export type Call = z.infer<typeof callSchema>;
 
 export const checkResultSchema = z.object({
-  status: z.enum(['pending', 'success', 'failure']),
+  status: z.enum(['pending', 'success', 'warning', 'failure']),
   statusCode: whole.nullable(),
   output: z.string(),
   timeMs: z.number(),
@@ -49,6 +51,7 @@ export const outcomeSchema = z.discriminatedUnion('kind', [
   // `data` is base64, and empty at the end of the log. `next` is the byte after it.
   z.object({ kind: z.literal('log'), data: z.string(), next: logPositionSchema }),
   z.object({ kind: z.literal('checks'), checks: z.array(checkStatusSchema) }),
+  diskChunkSchema,
   refusalSchema,
 ]);
 export type Outcome = z.infer<typeof outcomeSchema>;

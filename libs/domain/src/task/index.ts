@@ -1,6 +1,11 @@
-export { taskEnvironment, type AllocationContext, type TaskContext } from './environment.js';
+export { nodeVariables, taskEnvironment, type AllocationContext, type TaskContext } from './environment.js';
 export { judgeHealth, nextJudgementMs, type HealthProgress } from './health.js';
 export { rawExecLaunch, type Launch } from './launch.js';
 export { decideRestart, type Attempts, type RestartDecision } from './restart.js';
-export { resolveServices, type ResolvedCheck, type ResolvedService } from './services.js';
+export { resolveServices, type ResolvedCheck, type ResolvedService, type TaskSurroundings } from './services.js';
 export { allocationStatus, shutdownDelayMs, withTaskEvent } from './status.js';
+export { interpolator } from './interpolate.js';
+export { listedDigest, type ArchiveFormat, type Compression, type Digest } from './artifact-content.js';
+export * from './artifact-source.js';
+export * from './check-status.js';
+export * from './lifecycle.js';

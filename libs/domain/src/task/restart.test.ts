@@ -2,14 +2,14 @@ import { expect, test } from '@jest/globals';
 import { decideRestart } from './restart.js';
 
 const POLICY = { Attempts: 2, Interval: 1800e9, Delay: 15e9, Mode: 'fail' } as const;
-const ending = { jobType: 'service', succeeded: false, nowMs: 60_000, random: 0 } as const;
+const ending = { completed: false, nowMs: 60_000, random: 0 } as const;
 const used = (count: number) => ({ intervalStartMs: 0, used: count });
 
-test('a batch task that succeeds is complete, and a service that does is restarted', () => {
-  expect(decideRestart(POLICY, used(0), { ...ending, jobType: 'batch', succeeded: true })).toEqual({
+test('a task that has done its work is complete, and any other is restarted', () => {
+  expect(decideRestart(POLICY, used(0), { ...ending, completed: true })).toEqual({
     action: 'complete',
   });
-  expect(decideRestart(POLICY, used(0), { ...ending, succeeded: true })).toEqual({
+  expect(decideRestart(POLICY, used(0), ending)).toEqual({
     action: 'restart',
     message: 'Task restarting in 15s',
     delayMs: 15_000,

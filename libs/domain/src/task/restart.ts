@@ -1,5 +1,5 @@
 import { formatDuration } from '../jobspec/duration.js';
-import { nsToMs, type JobSpec, type RestartSpec } from '../jobspec/index.js';
+import { nsToMs, type RestartSpec } from '../jobspec/index.js';
 
 /** Spreads the restarts of copies that failed together. */
 const MAX_JITTER = 0.25;
@@ -16,8 +16,8 @@ export type RestartDecision =
   | { readonly action: 'restart'; readonly message: string; readonly delayMs: number; readonly attempts: Attempts };
 
 interface Ending {
-  readonly jobType: JobSpec['Type'];
-  readonly succeeded: boolean;
+  /** It was meant to end, and exited with 0. */
+  readonly completed: boolean;
   readonly nowMs: number;
   /** From 0 up to 1. */
   readonly random: number;
@@ -29,8 +29,8 @@ function restartIn(delayMs: number, attempts: Attempts): RestartDecision {
 
 /** What becomes of a task that ended without being asked to. */
 export function decideRestart(policy: RestartSpec, attempts: Attempts, ending: Ending): RestartDecision {
-  const { jobType, succeeded, nowMs, random } = ending;
-  if (succeeded && jobType === 'batch') return { action: 'complete' };
+  const { completed, nowMs, random } = ending;
+  if (completed) return { action: 'complete' };
 
   const intervalMs = nsToMs(policy.Interval);
   const current = nowMs < attempts.intervalStartMs + intervalMs ? attempts : { intervalStartMs: nowMs, used: 0 };

@@ -6,6 +6,7 @@ import {
   type TaskState,
 } from '../allocation/report.js';
 import { nsToMs, type GroupSpec, type TaskSpec } from '../jobspec/index.js';
+import { isPoststop, type Standing } from './lifecycle.js';
 
 /** A client that looked a copy up just before it left discovery must still find it listening. */
 const MIN_DISCOVERY_GRACE_MS = 250;
@@ -16,11 +17,14 @@ export function withTaskEvent(state: TaskState, event: TaskEvent): TaskState {
 }
 
 /** An allocation ends only with its last task, since until then it holds its ports. */
-export function allocationStatus(tasks: readonly TaskState[]): Pick<AllocationReport, 'status' | 'description'> {
-  if (tasks.some((task) => task.state === 'running')) return { status: 'running', description: 'Tasks are running' };
-  if (tasks.some((task) => task.state === 'pending'))
-    return { status: 'pending', description: 'No tasks have started' };
-  if (tasks.some((task) => task.failed)) return { status: 'failed', description: 'Failed tasks' };
+export function allocationStatus(tasks: readonly Standing[]): Pick<AllocationReport, 'status' | 'description'> {
+  const left = tasks.filter(({ state }) => state.state !== 'dead');
+  const isCleaningUp =
+    left.length > 0 && left.every(({ spec }) => isPoststop(spec)) && tasks.some((task) => task.begun);
+  if (isCleaningUp || left.some(({ state }) => state.state === 'running'))
+    return { status: 'running', description: 'Tasks are running' };
+  if (left.length > 0) return { status: 'pending', description: 'No tasks have started' };
+  if (tasks.some(({ state }) => state.failed)) return { status: 'failed', description: 'Failed tasks' };
   return { status: 'complete', description: 'All tasks have completed' };
 }
 
