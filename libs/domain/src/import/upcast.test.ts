@@ -94,6 +94,29 @@ describe('jobs', () => {
     expect(spec).toEqual(lift(jobDocumentSchema, stored).spec);
   });
 
+  test('tasks that used the same port label each keep their own port', () => {
+    const task = (Name, Config) => ({
+      Name,
+      Driver: 'docker',
+      Config: { image: 'db', ...Config },
+      Resources: { Networks: [{ DynamicPorts: [{ Label: 'db' }] }] },
+      Services: [
+        { Name: 'db', PortLabel: 'db', Checks: [{ Type: 'tcp', PortLabel: 'db', Interval: 1e9, Timeout: 1e9 }] },
+      ],
+    });
+    const Tasks = [task('a', { port_map: [{ db: 3306 }] }), task('b-2', { ports: ['db'] })];
+    const parsed = parseJob({ ID: 'j', TaskGroups: [{ Name: 'g', Tasks }] }, { region: 'global' });
+    expect(parsed.errors).toBeUndefined();
+    const [group] = parsed.spec.TaskGroups;
+    expect(group.Networks[0].DynamicPorts).toMatchObject([{ Label: 'a_db' }, { Label: 'b-2_db' }]);
+    expect([group.Tasks[0].Config.port_map].flat()).toEqual([{ a_db: 3306 }]);
+    expect(group.Tasks[1]).toMatchObject({
+      Config: { ports: ['b-2_db'] },
+      Env: { NOMAD_PORT_db: '${NOMAD_PORT_b_2_db}', NOMAD_ADDR_db: '${NOMAD_ADDR_b_2_db}' },
+      Services: [{ PortLabel: 'b-2_db', Checks: [{ PortLabel: 'b-2_db' }] }],
+    });
+  });
+
   test("a constraint that Nomad's server would not have added stays", () => {
     const { nomad } = OLD_DOCUMENTS.job[4];
     const Constraints = [{ LTarget: '${attr.os.signals}', Operand: 'set_contains', RTarget: 'SIGUSR1' }];

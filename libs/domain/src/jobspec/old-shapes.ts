@@ -1,6 +1,7 @@
 // How the shape of a job changed between Nomad's releases. Whatever is malformed is passed on for the parser to name.
 import { Fields, type Json } from '../import/fields.js';
 import { modernized, versionIn, type Change, type Lineage } from '../import/lineage.js';
+import { moveNetworksToGroup } from './old-networks.js';
 import { Report } from './report.js';
 
 /** Where a job goes that does not say. A namespace given here wins over the job's. */
@@ -54,25 +55,6 @@ const moveDiskToGroup: BlockChange = (group, report) => {
     ...group.patchEach('Tasks', (task) => (diskOf(task) > 0 ? withoutResource(task, 'DiskMB') : null)),
     ...(!overridden && { EphemeralDisk: { SizeMB } }),
   };
-};
-
-const moveNetworksToGroup: BlockChange = (group, report) => {
-  const given = group.list('Tasks').flatMap((task) => task.object('Resources').get('Networks') ?? []);
-  if (given.length === 0) return null;
-  const emptied = inTasks((task, place) => {
-    if ([task.object('Resources').get('Networks') ?? []].flat().length === 0) return null;
-    place.warn('network in resources is deprecated; it was moved to the group');
-    return withoutResource(task, 'Networks');
-  })(group, report);
-  // Each task once had labels of its own.
-  const labels = given
-    .map((network) => new Fields(network))
-    .flatMap((network) => [...network.list('ReservedPorts'), ...network.list('DynamicPorts')])
-    .map((port) => port.text('Label'));
-  if (new Set(labels).size < labels.length) {
-    report.refuse('the tasks of a group share its ports; declare them in one network block on the group');
-  }
-  return { ...emptied, Networks: [group.get('Networks') ?? [], given].flat() };
 };
 
 const addPool: Change<JobContext> = (job, { namespace, defaultPoolOf }) =>
