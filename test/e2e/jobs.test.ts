@@ -6,6 +6,7 @@ import { rolling } from './deployments/rolling.js';
 import { allocations } from './jobs/allocations.js';
 import { badInput } from './jobs/bad-input.js';
 import { housekeeping } from './jobs/housekeeping.js';
+import { launches, preemption } from './jobs/launches.js';
 import { lifecycle } from './jobs/lifecycle.js';
 import { recovery } from './jobs/recovery.js';
 import { operatorOf } from './testing/operator.js';
@@ -20,6 +21,7 @@ describe.each(stacks)('on the %s stack', (stack) => {
     recovery(operator);
     lifecycle(operator);
     allocations(operator);
+    launches(operator);
   });
 
   describe('deployments', () => {
@@ -31,5 +33,6 @@ describe.each(stacks)('on the %s stack', (stack) => {
 
   // These look at the whole cluster, so they run alone.
   describe('bad input', () => badInput(operator));
+  describe('preemption', () => preemption(operator));
   describe('housekeeping', () => housekeeping(operator, stack));
 });
