@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import type { IncomingMessage } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -8,6 +9,7 @@ import { NestLogger } from '#libs/log';
 import { readBytes, readJson } from './body.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest, HttpError } from './errors.js';
+import { escapeJobId } from './job-paths.js';
 import { Query } from './query.js';
 
 /** Node's limit for a request's head, so that the router never takes a long name for an unknown route. */
@@ -62,6 +64,7 @@ export async function createApplication(
 ): Promise<NestFastifyApplication> {
   const adapter = new PutOrPostAdapter({
     forceCloseConnections: true,
+    rewriteUrl: ({ url = '/' }: IncomingMessage) => escapeJobId(url),
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_PARAMETER_LENGTH },
     frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) =>

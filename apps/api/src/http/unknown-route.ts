@@ -3,6 +3,7 @@ import { badRequest, HttpError, quote, unsupported } from './errors.js';
 /** Nomad's routes that Drover lacks. They are not 404s, which clients take for a missing object. */
 const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
   [/^jobs\/statuses$/, "the web UI's job list (jobs/statuses)"],
+  [/^job\/[^/]+\/dispatch\/payload$/, 'dispatching a raw payload; send it as base64 to job/:id/dispatch'],
   [/^job\/[^/]+\/actions?$/, 'job actions'],
   [/^(quotas?|quota-usages)(\/|$)/, 'quotas'],
   [/^sentinel\//, 'Sentinel policies'],
