@@ -1,7 +1,7 @@
-import { discoverable } from '#libs/domain';
+import { chooseCopies, discoverable } from '#libs/domain';
 import type { Entry, Reader } from '#libs/projections';
 import { compileFilter, cutPage, type Listed, type Page } from '../access/index.js';
-import { unsupported, type Query } from '../http/index.js';
+import { badRequest, quote, type Query } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 
 export async function presentRegistrations(reader: Reader, entries: readonly Entry<'services'>[]): Promise<Listed[]> {
@@ -29,12 +29,21 @@ export async function presentRegistrations(reader: Reader, entries: readonly Ent
   }));
 }
 
+/** `choose` is `<count>|<key>`. They keep their order, which paging relies on. */
+function chosen<Copy extends { readonly id: string }>(copies: Copy[], choose: string | undefined): Copy[] {
+  if (choose === undefined) return copies;
+  const [, count, key] = /^(\d+)\|(.+)$/s.exec(choose) ?? [];
+  if (key === undefined) throw badRequest(`Invalid value ${quote(choose)} for "choose": expected <count>|<key>`);
+  const picked = new Set(chooseCopies(copies, Number(count), key));
+  return copies.filter((copy) => picked.has(copy));
+}
+
 /** The copies of one service that clients should use; with `?all`, every copy. */
 export async function discover(reader: Reader, query: Query, namespace: string, name: string): Promise<Page> {
-  if (query.text('choose')) throw unsupported('choosing among the copies of a service (choose)');
   const entries = await reader.list('services', { scope: ['name', name], namespace });
-  const copies = entries.map((entry) => ({ ...entry, passing: entry.row.passing }));
-  return cutPage(query, await presentRegistrations(reader, query.flag('all') ? copies : discoverable(copies)));
+  const copies = entries.map((entry) => ({ ...entry, id: entry.row.id, passing: entry.row.passing }));
+  const usable = query.flag('all') ? copies : discoverable(copies);
+  return cutPage(query, await presentRegistrations(reader, chosen(usable, query.text('choose'))));
 }
 
 function sorted<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {

@@ -1,3 +1,3 @@
-// Templates are the readers of variables, and the library exports the two together.
-export * from '../template/index.js';
 export * from './model.js';
+export { consulKey, consulKeys, type Items } from './consul-keys.js';
+export { isAtOrUnder, mayReadVariable, problemWithVariablePath, type VariableReader } from './paths.js';

@@ -1,15 +1,45 @@
 import { z } from 'zod';
-import { id, indexes } from '../schema/fields.js';
-import type { ValueOf } from '../schema/versioned.js';
+import { id, instant, stamps, whole } from '../schema/fields.js';
+import { record, type ValueOf } from '../schema/versioned.js';
 
-export const variableSchema = z.object({ namespace: id, path: id, ...indexes });
+const name = { namespace: id, path: id };
+export type VariableName = { readonly namespace: string; readonly path: string };
+
+/** A variable's items, encrypted. Only the API can open them. */
+const sealed = z.object({ keyId: id, box: id });
+export type Sealed = z.infer<typeof sealed>;
+
+/** A lock lapses once it has gone unrenewed for its time to live, and then for its delay. */
+const lockTerms = z.object({ id, ttlMs: whole, delayMs: whole });
+export type LockTerms = z.infer<typeof lockTerms>;
+
+export const variableSchema = z.object({
+  ...name,
+  sealed,
+  lock: lockTerms.extend({ lapsesAtMs: instant }).nullable(),
+  ...stamps,
+});
 export type Variable = z.infer<typeof variableSchema>;
 
-export function variableKey({ namespace, path }: { readonly namespace: string; readonly path: string }): string {
+export function variableKey({ namespace, path }: VariableName): string {
   return `${namespace}/${path}`;
 }
 
-export const variableCommands: never[] = [];
-export const variableEvents: never[] = [];
+/** The `ModifyIndex` that it must have: 0 if it must not exist, and null for any. */
+const expectedIndex = whole.nullable();
+
+export const variableCommands = [
+  // With `acquires`, it takes the lock. Otherwise `lock` only proves that the sender holds it.
+  record('PutVariable', 1, { ...name, sealed, expectedIndex, lock: lockTerms.nullable(), acquires: z.boolean() }),
+  record('DeleteVariable', 1, { ...name, expectedIndex }),
+  record('RenewVariableLock', 1, { ...name, lockId: id }),
+  record('ReleaseVariableLock', 1, { ...name, lockId: id }),
+];
+export const variableEvents = [
+  record('VariablePut', 1, { ...name, sealed, lock: lockTerms.nullable() }),
+  record('VariableDeleted', 1, name),
+  record('VariableLockRenewed', 1, name),
+  record('VariableLockReleased', 1, name),
+];
 export type VariableCommand = ValueOf<typeof variableCommands>;
 export type VariableEvent = ValueOf<typeof variableEvents>;
