@@ -59,7 +59,7 @@ export function assignmentOf(state: State, alloc: Allocation): Assignment | null
   };
 }
 
-function diskSourceOf(state: State, alloc: Allocation): Assignment['diskFrom'] {
+export function diskSourceOf(state: State, alloc: Allocation): Assignment['diskFrom'] {
   const disk = groupOf(versionOf(state, alloc).job.spec, alloc.group)?.EphemeralDisk;
   if (!disk?.Sticky) return null;
   let previous = state.allocations.get(alloc.previousId);

@@ -1,3 +1,4 @@
+import { diskSourceOf } from '../allocation/assignment.js';
 import { hasEnded, type Allocation } from '../allocation/model.js';
 import { isActive } from '../deployment/model.js';
 import { operationOf } from '../drain/evolve.js';

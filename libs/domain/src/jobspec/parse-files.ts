@@ -1,4 +1,5 @@
 // What is put in a task's directory before it starts: templates, artifacts and a dispatch's payload.
+import { artifactProblem } from '../task/artifact-source.js';
 import { templateProblems } from '../template/index.js';
 import { SECOND_NS } from './duration.js';
 import { quote } from './format.js';
@@ -93,11 +94,13 @@ function parseTemplate(input: TemplateInput, outer: Report): TemplateSpec {
 function parseArtifact(input: ArtifactInput, outer: Report): ArtifactSpec {
   const { GetterSource = '', GetterOptions = {}, GetterHeaders = {}, GetterInsecure = false, Chown = false } = input;
   const report = outer.within('artifact');
-  if (GetterSource === '') report.refuse('source is missing');
   const GetterMode = report.oneOf('mode', input.GetterMode, ['any', 'file', 'dir']);
   const fileName = GetterMode === 'file' ? (GetterSource.split('?', 1)[0]?.split('/').at(-1) ?? '') : '';
   const RelativeDest = checkInside('destination', input.RelativeDest || `local/${fileName}`, 1, report);
-  return { GetterSource, GetterOptions, GetterHeaders, GetterMode, GetterInsecure, RelativeDest, Chown };
+  const artifact = { GetterSource, GetterOptions, GetterHeaders, GetterMode, GetterInsecure, RelativeDest, Chown };
+  const problem = GetterSource === '' ? 'source is missing' : artifactProblem(artifact);
+  if (problem) report.refuse(problem);
+  return artifact;
 }
 
 export function parseTaskFiles(

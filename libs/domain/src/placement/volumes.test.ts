@@ -60,6 +60,7 @@ test('a sticky disk stays on its node, and its copy is told whose data to take',
   c.join('a', { cpuMhz: 100, memoryMiB: 100 });
   c.send(stopAllocation(first));
   c.exitStopped();
+  c.send({ type: 'CollectGarbage' });
   expect(assignmentOf(c.state, c.copy())?.diskFrom).toEqual({ allocId: first.id, nodeId: 'b' });
   expect(c.copy().nodeId).toBe('b');
 });
