@@ -49,7 +49,12 @@ const allocations: Finder = (state, cutoffMs) => {
   });
   const owners = new Set(old.flatMap((alloc) => jobOf(state, alloc) ?? []));
   const kept = new Set([...owners].flatMap((job) => remembered(state, job)));
-  return old.filter((alloc) => !kept.has(alloc) && !isFreshImport(alloc, cutoffMs)).map(({ id }) => id);
+  // Its node deletes a collected copy's directory, which one that has yet to start may be about to take over.
+  const pending = state.allocations.all().filter(({ status }) => status === 'pending');
+  const sources = new Set(pending.map((alloc) => diskSourceOf(state, alloc)?.allocId));
+  return old
+    .filter((alloc) => !kept.has(alloc) && !sources.has(alloc.id) && !isFreshImport(alloc, cutoffMs))
+    .map(({ id }) => id);
 };
 
 const evaluations: Finder = (state, cutoffMs) => {
