@@ -42,6 +42,7 @@ async function prepare(task: TaskRunner, abort: AbortSignal): Promise<HeldRun | 
   await host.stored();
   await furnish(task, abort);
   if (!(await renderTemplates(task, abort))) return undefined;
+  task.isLaunching = true;
   const note = (message: string): void => task.note({ type: 'Driver', message });
   return host.drivers.hold({ ...host.store.runPlace(name), context: task.context, abort, note });
 }
@@ -86,6 +87,9 @@ export async function startWhenDue(task: TaskRunner): Promise<void> {
   } catch (error) {
     await held?.cancel();
     return failToStart(task, error);
+  } finally {
+    task.isLaunching = false;
+    wakeup.notify();
   }
   if (isCalledOff()) return held.cancel();
   await held.release(wakeup.abort).catch((error: unknown) => wakeup.abort.aborted || failToStart(task, error));

@@ -36,6 +36,7 @@ export function received(name: string): TaskRecord {
     notBeforeMs: 0,
     begun: false,
     furnished: 0,
+    rendered: [],
     restarting: false,
     unhealthy: false,
     condemned: false,

@@ -22,6 +22,8 @@ export class TaskRunner implements Standing {
   run: TaskRun | undefined;
   /** It was found running, so its restart policy applies even while the API is out of reach. */
   adopted = false;
+  /** Its templates are rendered, and its driver is making a run of that. */
+  isLaunching = false;
   /** Its templates asked for the restart that is under way, so they are fresh. */
   hasFreshTemplates = false;
 
@@ -90,7 +92,8 @@ export class TaskRunner implements Standing {
     while (!this.host.tasks.every(isDead) && !abort.aborted) {
       try {
         if (isDead(this)) await wakeup.until(() => (!isDead(this) || this.host.tasks.every(isDead) ? NOW : NOT_YET));
-        else await (this.run ? supervise(this, this.run) : startWhenDue(this));
+        else if (this.run) await supervise(this, this.run);
+        else await startWhenDue(this);
       } catch (error) {
         if (abort.aborted) break;
         this.host.logger.error({ err: error, task: this.name }, 'Could not look after a task; trying again');

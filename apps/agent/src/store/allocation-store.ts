@@ -37,11 +37,6 @@ export class AllocationStore {
     return { files: new RunFiles(join(this.stateDirectory, 'runs', task)), logPrefix: this.logPrefix(task) };
   }
 
-  /** What remembers a task's rendered templates. */
-  templatesPath(task: string): string {
-    return join(this.stateDirectory, `templates-${task}.json`);
-  }
-
   /** Where a task's artifacts are gathered, out of every task's reach. */
   artifactStaging(task: string): string {
     return join(this.stateDirectory, 'artifacts', task);

@@ -3,6 +3,7 @@ import { checkResultSchema, logMarkSchema } from '#libs/client';
 import { assignmentSchema, family, jobDocumentSchema, record, taskStateSchema, type ValueOf } from '#libs/domain';
 import { z } from 'zod';
 import { runHandleSchema } from '../drivers/handle.js';
+import { renderedSchema } from '../templates/rendered.js';
 
 const instant = z.number();
 const whole = z.number().int().nonnegative();
@@ -30,6 +31,7 @@ const taskSchema = z.object({
   begun: z.boolean(),
   /** How many of its payload and its artifacts, in that order, are in place. */
   furnished: whole,
+  rendered: z.array(renderedSchema),
   /** Its run is to be ended, and another started. */
   restarting: z.boolean(),
   /** That restart uses an attempt, since a check called for it. */
