@@ -57,7 +57,10 @@ class KafkaMailbox implements Mailbox {
     const fetch = (link: Link<Partition>, offset: number): void => {
       const parcel = link.use((partition) => fetchFrom(partition, survey, offset), FETCH_HOLD_MS).catch(asError);
       fetches.delete(link);
-      fetches.set(link, Promise.all([link, parcel]));
+      fetches.set(
+        link,
+        parcel.then((outcome) => [link, outcome]),
+      );
     };
     try {
       links.forEach((link, index) => fetch(link, from[index] ?? 0));
