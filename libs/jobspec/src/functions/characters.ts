@@ -9,7 +9,7 @@ let segmenter: Intl.Segmenter | undefined;
 /** What a reader sees as one character each: HCL measures and cuts strings by these. */
 export function charactersOf(text: string, budget: Budget): string[] {
   budget.spend(text.length / 4);
-  if (!/[\r\u0300-\uFFFF]/.test(text)) return text.split('');
+  if (!/[\u0300-\uFFFF]|\r/.test(text)) return text.split('');
   budget.spend(text.length * SEGMENT_STEPS);
   segmenter ??= new Intl.Segmenter('en');
   const characters: string[] = [];

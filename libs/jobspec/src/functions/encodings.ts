@@ -8,6 +8,8 @@ import { Source } from '../hcl/source.js';
 import { encodeJson, Mapping, Sequence, type Value } from '../hcl/value.js';
 import { define, explaining, onText, type FunctionTable } from './define.js';
 
+const CSV_SETUP_STEPS = 200;
+
 /** As Go writes JSON. */
 export function encodeJsonForHtml(value: Value): string {
   return encodeJson(value).replace(
@@ -28,7 +30,7 @@ export function decodeUtf8(bytes: Uint8Array, subject: string): string {
 }
 
 function decodeCsv(text: string, budget: Budget): Value {
-  budget.spend(text.length * 2);
+  budget.spend(CSV_SETUP_STEPS + text.length * 2);
   const options = { bom: true, skip_empty_lines: true, record_delimiter: ['\r\n', '\n'] };
   const [header, ...rows] = explaining('invalid CSV', () => parseCsv(text, options));
   if (!header) throw new Problem('the CSV has no header line');

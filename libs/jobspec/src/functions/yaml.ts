@@ -20,8 +20,8 @@ const OLDER_SCALARS: ScalarTag[] = [
   {
     tag: 'tag:yaml.org,2002:timestamp',
     default: true,
-    test: /^\d{4}-\d\d-\d\d$/,
-    resolve: (text) => `${text}T00:00:00Z`,
+    test: /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))?$/,
+    resolve: (text) => (text.includes('T') ? text.replace(/\.\d+/, '') : `${text}T00:00:00Z`),
   },
 ];
 
@@ -50,9 +50,34 @@ function decodeYaml(text: string, budget: Budget): Value {
 
 // The encoder is our own because the text must be Nomad's to the byte: a template that differs replaces allocations.
 
+const ESCAPES = new Map(
+  Object.entries({
+    '\0': '0',
+    '\x07': 'a',
+    '\b': 'b',
+    '\t': 't',
+    '\n': 'n',
+    '\v': 'v',
+    '\f': 'f',
+    '\r': 'r',
+    '\x1B': 'e',
+    '\x85': 'N',
+    '"': '"',
+    '\\': '\\',
+  }),
+);
+
+function quoted(text: string): string {
+  const escaped = text.replace(/["\\\p{Cc}\u{10000}-\u{10FFFF}]/gu, (one) => {
+    const digits = (one.codePointAt(0) ?? 0).toString(16).toUpperCase();
+    return `\\${ESCAPES.get(one) ?? (one.length > 1 ? `U${digits.padStart(8, '0')}` : `x${digits.padStart(2, '0')}`)}`;
+  });
+  return `"${escaped}"`;
+}
+
 /** A quoted string breaks at the first single space past the line's width. */
 function folded(text: string, column: number, indent: string): string {
-  const [first = '', ...words] = JSON.stringify(text).split(/(?<![ "]) (?!"$)/);
+  const [first = '', ...words] = quoted(text).split(/(?<![ "]) (?!"$)/);
   let width = column + first.length;
   const rest = words.map((word) => {
     const breaks = width > LINE_WIDTH;
@@ -76,7 +101,7 @@ function isFilled(value: Value): boolean {
 /** The value as it goes on from `column`, with `indent` before its further lines. */
 function toYaml(value: Value, column: number, indent: string): string {
   if (typeof value === 'string') {
-    const fitsBlock = value.includes('\n') && !/ \n| $|[^\P{Cc}\n]/u.test(value);
+    const fitsBlock = value.includes('\n') && !/ \n| $|[^\P{Cc}\n]|[\u{10000}-\u{10FFFF}]/u.test(value);
     return fitsBlock ? literalBlock(value, indent || '  ') : folded(value, column, indent || '  ');
   }
   const deeper = `${indent}  `;
@@ -85,7 +110,7 @@ function toYaml(value: Value, column: number, indent: string): string {
   }
   if (!(value instanceof Mapping) || !isFilled(value)) return encodeJson(value);
   const entries = [...value.entries].map(([name, item]) => {
-    const key = `${JSON.stringify(name)}:`;
+    const key = `${quoted(name)}:`;
     if (!isFilled(item)) return `${key} ${toYaml(item, indent.length + key.length + 1, deeper)}`;
     const inner = item instanceof Sequence ? indent : deeper;
     return `${key}\n${inner}${toYaml(item, inner.length, inner)}`;

@@ -48,7 +48,12 @@ function jsonBlocks(type: string, value: Expression, at: Position, missing: numb
   );
 }
 
+/** A body stands in one place, so it has one schema. A dynamic block reads its content again and again. */
+const contentsRead = new WeakMap<readonly Entry[], Content>();
+
 function jsonContent(entries: readonly Entry[], schema?: Schema): Content {
+  const known = contentsRead.get(entries);
+  if (known) return known;
   const attributes = new Map<string, Attribute>();
   const blocks: Block[][] = [];
   for (const { key, value } of entries) {
@@ -59,7 +64,9 @@ function jsonContent(entries: readonly Entry[], schema?: Schema): Content {
     if (labels === undefined || isComputed) addAttribute(attributes, { name, expression: value, at: key.at });
     else blocks.push(jsonBlocks(name, value, key.at, labels));
   }
-  return { attributes, blocks: blocks.flat() };
+  const content = { attributes, blocks: blocks.flat() };
+  contentsRead.set(entries, content);
+  return content;
 }
 
 /** For a body whose names are the user's to choose. In JSON, all that it holds are attributes. */

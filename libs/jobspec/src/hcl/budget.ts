@@ -1,4 +1,4 @@
-import { Fatal } from './errors.js';
+import { Exhausted } from './errors.js';
 import { MAX_EVALUATION_DEPTH, MAX_STEPS, SIZE_PER_STEP } from './limits.js';
 
 /** Counts the work that a file causes, so that no file can stall its reader. */
@@ -11,7 +11,9 @@ export class Budget {
   spend(steps: number): void {
     this.steps += steps;
     if (this.steps <= this.maxSteps) return;
-    throw new Fatal(`the file takes more than the limit of ${this.maxSteps} steps to evaluate; make it expand less`);
+    throw new Exhausted(
+      `the file takes more than the limit of ${this.maxSteps} steps to evaluate; make it expand less`,
+    );
   }
 
   spendOnSize(size: number): void {
@@ -21,7 +23,9 @@ export class Budget {
   /** Every call needs its `leave`, also one that throws. */
   enter(): void {
     if (++this.depth > MAX_EVALUATION_DEPTH) {
-      throw new Fatal(`expressions depend on each other more than the limit of ${MAX_EVALUATION_DEPTH} levels deep`);
+      throw new Exhausted(
+        `expressions depend on each other more than the limit of ${MAX_EVALUATION_DEPTH} levels deep`,
+      );
     }
     this.spend(1);
   }

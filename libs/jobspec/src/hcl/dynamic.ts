@@ -60,6 +60,5 @@ export function expandBody(body: Body, scope: Scope, schema?: Schema): ExpandedC
       return block.type === 'dynamic' ? generate(block, scope, schema) : [{ ...block, scope }];
     }),
   );
-  if (body.syntax === 'json') located(body.at, undefined, () => scope.budget.spend(body.entries.length));
   return { attributes, blocks: expanded };
 }

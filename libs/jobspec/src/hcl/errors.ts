@@ -13,6 +13,9 @@ export class Problem extends Error {}
 /** A problem that ends the whole evaluation: `try` and `can` do not catch it. */
 export class Fatal extends Problem {}
 
+/** The file as a whole is too much work, whatever was under way when that showed. */
+export class Exhausted extends Fatal {}
+
 /** What is wrong with a file. Its message is `file:line:column: reason`. */
 export class HclError extends Error {
   override readonly name = 'HclError';
@@ -40,7 +43,10 @@ export class HclError extends Error {
 export function placed(error: unknown, at: Position, subject?: string): unknown {
   if (!(error instanceof Problem)) return error;
   const { message } = error;
-  const reason = subject ? `${subject}: ${message}` : message.charAt(0).toUpperCase() + message.slice(1);
+  const reason =
+    subject && !(error instanceof Exhausted)
+      ? `${subject}: ${message}`
+      : message.charAt(0).toUpperCase() + message.slice(1);
   return new HclError(at, reason.replace(/(?<![.?!])$/, '.'), error instanceof Fatal);
 }
 

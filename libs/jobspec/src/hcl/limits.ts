@@ -1,5 +1,7 @@
 /** Four times the largest job that a region stores, which leaves room for comments and indentation. */
 export const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+/** Expressions, labels and blocks in a file: four times the values that a job may hold. Bounds the time to parse. */
+export const MAX_TERMS = 200_000;
 /** Of blocks, brackets and templates in a file, and of collections in a value. Whatever walks them recurses. */
 export const MAX_NESTING = 64;
 /** Long chains of operators, or of locals that refer ahead, recurse without nesting in the text. */

@@ -27,7 +27,7 @@ export function settled(number: HclNumber): HclNumber {
   if (number.isZero()) return number.abs();
   if (number.sd() <= DIGITS) return number;
   const rounded = number.toSD(DIGITS);
-  return rounded.sd() < DIGITS - GUARD_DIGITS ? rounded : number.toSD(DIGITS + GUARD_DIGITS);
+  return rounded.sd() < DIGITS / 2 ? rounded : number.toSD(DIGITS + GUARD_DIGITS);
 }
 
 export function numberOf(value: number | bigint): HclNumber {

@@ -47,7 +47,10 @@ class BodyParser {
   private block(type: string, at: Position): Block {
     const { scanner } = this;
     const labels: string[] = [];
-    while (!scanner.take('{')) labels.push(scanner.match(NAME) ?? this.quotedLabel(type));
+    while (!scanner.take('{')) {
+      scanner.countTerm();
+      labels.push(scanner.match(NAME) ?? this.quotedLabel(type));
+    }
     return { type, labels, body: scanner.nested(() => this.body(at, type)), at };
   }
 

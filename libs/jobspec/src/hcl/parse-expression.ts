@@ -65,6 +65,7 @@ export class ExpressionParser implements Embedded {
   private unary(): Expression {
     const { scanner } = this;
     const at = scanner.skip().here;
+    scanner.countTerm();
     const operator = (['!', '-'] as const).find((sign) => scanner.matchText(sign));
     if (operator) return { kind: 'unary', operator, operand: scanner.nested(() => this.unary()), at };
     const target = this.term(at);
@@ -130,6 +131,7 @@ export class ExpressionParser implements Embedded {
     const at = scanner.skip().here;
     if (!scanner.sees('...') && scanner.take('.')) {
       if (scanner.take('*')) return { kind: 'splat', each: scanner.nested(() => this.steps(true)), at };
+      scanner.countTerm();
       const key = this.number(/\d+/y) ?? { kind: 'literal', value: scanner.expectName('a name after the dot'), at };
       return { kind: 'key', key, at };
     }

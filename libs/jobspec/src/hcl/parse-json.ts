@@ -35,6 +35,7 @@ function parseEntry(scanner: Scanner): Entry {
 
 function parseValue(scanner: Scanner): Expression {
   const at = scanner.skip(true).here;
+  scanner.countTerm();
   if (scanner.matchText('"')) return parseString(scanner, at);
   if (scanner.matchText('{'))
     return { kind: 'object', entries: parseList(scanner, '}', () => parseEntry(scanner)), at };

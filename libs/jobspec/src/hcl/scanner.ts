@@ -1,5 +1,5 @@
 import { HclError, quote } from './errors.js';
-import { MAX_NESTING } from './limits.js';
+import { MAX_NESTING, MAX_TERMS } from './limits.js';
 import type { Position } from './source.js';
 
 export const NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
@@ -15,6 +15,7 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
 export class Scanner {
   offset = 0;
   private depth = 0;
+  private terms = 0;
   private newlinesMatter = true;
 
   /** `start` is where the text begins in its file. */
@@ -91,11 +92,17 @@ export class Scanner {
     return new HclError(this.here, `Expected ${expected}, but found ${found}.${hint}`);
   }
 
+  countTerm(): void {
+    if (++this.terms <= MAX_TERMS) return;
+    throw new HclError(this.here, `The file holds more than the limit of ${MAX_TERMS} expressions and blocks.`, true);
+  }
+
   /** Parses one level further in. Between most brackets, a new line is a blank like any other. */
   nested<Result>(parse: () => Result, newlinesMatter = this.newlinesMatter): Result {
     if (++this.depth > MAX_NESTING) {
       throw new HclError(this.here, `This is nested more than the limit of ${MAX_NESTING} levels deep.`, true);
     }
+    this.countTerm();
     const outer = this.newlinesMatter;
     this.newlinesMatter = newlinesMatter;
     const result = parse();

@@ -29,7 +29,12 @@ function verbatim(node: Expression): Json {
 }
 
 function readField(key: string, node: Expression, field: Field | undefined, budget: Budget): Json {
-  if (!field || !('table' in field)) return verbatim(node);
+  if (!field || !('table' in field)) {
+    const value = verbatim(node);
+    const zero = field?.kind === 'argument' ? field.scalar.zero : null;
+    if (zero === null || typeof value === typeof zero) return value;
+    throw new HclError(node.at, `${key} must be a ${typeof zero} in the API's JSON.`);
+  }
   const inner = (item: Expression): JsonObject => readApiObject(key, item, field.table, budget);
   if (field.kind === 'one') return inner(node);
   if (field.kind === 'many' && node.kind === 'tuple') return node.items.map(inner);
@@ -39,7 +44,7 @@ function readField(key: string, node: Expression, field: Field | undefined, budg
   throw new HclError(node.at, `${key} must be ${field.kind === 'many' ? 'an array' : 'an object'}.`);
 }
 
-/** Spells known keys as the API does, and adds those that are missing. Values and other keys are the server's to judge. */
+/** Spells known keys as the API does, and adds those that are missing. Unknown keys are the server's to judge. */
 export function readApiObject(subject: string, node: Expression, table: Table, budget: Budget): JsonObject {
   if (node.kind !== 'object') throw new HclError(node.at, `Expected an object in ${subject}.`);
   const keys = Object.keys(table.fields).filter(isApiKey);

@@ -1,6 +1,6 @@
 import { identity } from './credentials.js';
 import { gateway } from './gateway.js';
-import { logs, resources, volumeMount } from './resources.js';
+import { logs, sidecarResources, volumeMount } from './resources.js';
 import {
   BOOL,
   DURATION,
@@ -90,7 +90,7 @@ const sidecarTask = table(
     User: plain('user', TEXT),
     Config: opaque('config'),
     Env: map('env'),
-    Resources: one('resources', resources, {}),
+    Resources: one('resources', sidecarResources, {}),
     Meta: map('meta'),
     KillTimeout: nullable('kill_timeout', DURATION, 5 * SECOND_NS),
     LogConfig: one('logs', logs, {}),

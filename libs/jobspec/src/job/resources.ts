@@ -39,21 +39,20 @@ function separateStaticPorts(object: JsonObject): void {
   object.DynamicPorts = dynamic.length > 0 ? dynamic : null;
 }
 
-export const network = table(
-  {
-    Mode: plain('mode', TEXT),
-    Device: plain('device', TEXT),
-    CIDR: plain('cidr', TEXT),
-    IP: plain('ip', TEXT),
-    DNS: one('dns', dns),
-    ReservedPorts: many('reserved_ports', port),
-    DynamicPorts: many('port', port),
-    Hostname: plain('hostname', TEXT),
-    MBits: nullable('mbits', INT),
-    CNI: one('cni', table({ Args: plain('args', mapOf(TEXT)) })),
-  },
-  { finish: separateStaticPorts },
-);
+const unsortedNetwork = table({
+  Mode: plain('mode', TEXT),
+  Device: plain('device', TEXT),
+  CIDR: plain('cidr', TEXT),
+  IP: plain('ip', TEXT),
+  DNS: one('dns', dns),
+  ReservedPorts: many('reserved_ports', port),
+  DynamicPorts: many('port', port),
+  Hostname: plain('hostname', TEXT),
+  MBits: nullable('mbits', INT),
+  CNI: one('cni', table({ Args: plain('args', mapOf(TEXT)) })),
+});
+
+export const network = table(unsortedNetwork.fields, { finish: separateStaticPorts });
 
 const device = table({ Name: LABEL, Count: nullable('count', unsigned(64), 1), Constraints, Affinities });
 
@@ -81,6 +80,12 @@ export const resources = table(
   },
   { canonicalize: defaultCpu },
 );
+
+/** Only here does Nomad leave a static port among the dynamic ones. */
+export const sidecarResources = {
+  ...resources,
+  fields: { ...resources.fields, Networks: many('network', unsortedNetwork) },
+};
 
 export const logs = table({
   MaxFiles: nullable('max_files', INT, 10),
