@@ -157,6 +157,7 @@ export class Rendition {
       nowMs: Date.now(),
       variables,
       findings: this.findings.byNeed,
+      processorMs: () => process.cpuUsage().user / 1000,
       hash,
       randomBelow: (count) => randomInt(count),
       newId: randomUUID,

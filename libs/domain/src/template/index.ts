@@ -1,4 +1,3 @@
-export { interpolator } from '../task/interpolate.js';
 export { chooseCopies } from './choose.js';
 export { parseEnvFile } from './env-file.js';
 export { MAX_TEXT_LENGTH as MAX_RENDERED_LENGTH } from './language/meter.js';

@@ -40,7 +40,7 @@ export type Rendering = Outcome & { readonly needs: readonly Need[] };
 
 export function renderTemplate(template: Template, world: World, failsOnMissingKey = false): Rendering {
   const sources = new Sources(world);
-  const context = { meter: new Meter(), sources, scratch: new Map() };
+  const context = { meter: new Meter(world.processorMs), sources, scratch: new Map() };
   let outcome: Outcome;
   try {
     outcome = { status: 'rendered', output: execute(template, { functions: FUNCTIONS, context, failsOnMissingKey }) };

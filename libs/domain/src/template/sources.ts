@@ -9,6 +9,8 @@ export interface World {
   readonly variables: ReadonlyMap<string, string>;
   /** By `needKey`. */
   readonly findings: ReadonlyMap<string, Finding>;
+  /** A clock that runs only while this process computes, so that a busy machine fails no template. */
+  readonly processorMs: () => number;
   /** In hex. */
   hash(algorithm: 'md5' | 'sha1' | 'sha256', text: string): string;
   /** From 0 up to `count`. */

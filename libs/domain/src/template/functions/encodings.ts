@@ -70,7 +70,7 @@ function fromYaml(given: string, meter: Meter): Value {
 function toYaml(value: Value, meter: Meter): string {
   const data = dataOf(value);
   meter.step(jsonOf(data, '').length);
-  return writeYaml(data, { version: '1.1', indentSeq: false, lineWidth: 0, aliasDuplicateObjects: false }).trim();
+  return writeYaml(data, { compat: 'yaml-1.1', indentSeq: false, lineWidth: 0, aliasDuplicateObjects: false }).trim();
 }
 
 function toBase64(given: string, meter: Meter): string {

@@ -14,7 +14,8 @@ function* matches(source: string, given: string, meter: Meter): Generator<Matche
   meter.step(pattern.programSize() * (1 + given.length / MATCH_WORK_PER_STEP));
   const matcher = pattern.matcher(given);
   for (let lastEnd = -1; matcher.find(); lastEnd = matcher.end()) {
-    meter.step(pattern.programSize());
+    // Each search may read to the end, and does not say whether it did.
+    meter.checkTime();
     if (matcher.end() !== lastEnd) yield matcher;
   }
 }

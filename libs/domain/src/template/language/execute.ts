@@ -114,7 +114,8 @@ class Executor {
       if (this.walk(body, turn[1]) === 'break') break;
       this.variables.length = inScope;
     }
-    return isEmpty ? this.walk(otherwise, dot) : undefined;
+    // In Go, a `break` in the `else` ends this range, and a `continue` goes to the one around it.
+    return isEmpty && this.walk(otherwise, dot) === 'continue' ? 'continue' : undefined;
   }
 
   private variable(name: string): { value: Value } {

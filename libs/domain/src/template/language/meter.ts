@@ -1,8 +1,11 @@
 import { Fault } from './errors.js';
 import { Struct, type Value } from './values.js';
 
-/** A render holds up the whole agent. This many take under a second, and serve a list of 50,000 addresses. */
+/** A render holds up the whole agent. This many serve a list of 20,000 addresses, usually in well under a second. */
 const MAX_STEPS = 2_000_000;
+/** Some steps take far longer than others, so processor time is limited too: to less than a node may be silent. */
+const MAX_PROCESSOR_MS = 3000;
+const STEPS_BETWEEN_TIME_CHECKS = 1024;
 const CHARACTERS_PER_STEP = 32;
 /** Of the output, and of any string on the way to it. */
 export const MAX_TEXT_LENGTH = 8 * 1024 * 1024;
@@ -12,10 +15,23 @@ export const MAX_DEPTH = 200;
 /** Counts the work of one render, and ends it at the limit. */
 export class Meter {
   private steps = 0;
+  private checkedAtSteps = 0;
+  private readonly startMs: number;
+
+  constructor(private readonly processorMs: () => number) {
+    this.startMs = processorMs();
+  }
 
   step(count = 1): void {
     this.steps += count;
     if (this.steps > MAX_STEPS) throw new Fault(`the template takes more than ${MAX_STEPS} steps`);
+    if (this.steps - this.checkedAtSteps >= STEPS_BETWEEN_TIME_CHECKS) this.checkTime();
+  }
+
+  checkTime(): void {
+    this.checkedAtSteps = this.steps;
+    if (this.processorMs() - this.startMs <= MAX_PROCESSOR_MS) return;
+    throw new Fault(`the template takes more than ${MAX_PROCESSOR_MS / 1000} s of processor time`);
   }
 
   /** Before making a string of this length. */
