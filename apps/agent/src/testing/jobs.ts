@@ -11,7 +11,7 @@ export function shell(script: string, fields: Fields = {}): Fields {
 }
 
 /** A job with one group, `g`. */
-export function job(Type: 'service' | 'batch', Tasks: Fields[], group: Fields = {}, fields: Fields = {}): JobSpec {
+export function job(Type: JobSpec['Type'], Tasks: Fields[], group: Fields = {}, fields: Fields = {}): JobSpec {
   const TaskGroups = [{ Name: 'g', RestartPolicy: NO_RESTARTS, Tasks, ...group }];
   const parsed = parseJob({ ID: 'web', Type, TaskGroups, ...fields }, { region: 'global' });
   if (!parsed.ok) throw new Error(parsed.errors.join('\n'));
