@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import type { ApiOptions } from '#apps/api';
 import { MAX_OPEN_STREAMS } from '../../../apps/api/src/history/event-streams.js';
@@ -130,6 +131,25 @@ export function historySuite(databaseOf: (region: Region) => ApiOptions['databas
       const later = await api.read(`allocation/${replacementId.slice(0, 13)}/why`);
       expect(types(later.Chain)).toEqual(['AllocationStopped', 'JobPurged']);
       expect((await api.get('allocation/nothing/why')).status).toBe(404);
+    });
+
+    test('an imported allocation is explained by its import', async () => {
+      const original = JSON.parse(seen.find(({ route }) => route.startsWith('allocation/'))!.text);
+      const [ID, JobID] = [randomUUID(), 'legacy'];
+      const alloc = {
+        ...original,
+        ID,
+        JobID,
+        NodeID: randomUUID(),
+        Name: 'legacy.web[0]',
+        Job: { ...original.Job, ID: JobID },
+      };
+      const { index } = await api.send('POST', 'operator/import', { Allocations: [alloc] });
+      expect((await api.read(`allocation/${ID}/why`)).Chain).toMatchObject([{ Type: 'AllocationImported' }]);
+      expect(await api.read(`allocation/${ID}?at=${index}`)).toEqual(await api.read(`allocation/${ID}`));
+      expect(await api.ids('job/legacy/allocations')).toEqual([ID]);
+      const stream = await Stream.open(api, `topic=Allocation:${ID}`);
+      expect(await stream.through(index)).toMatchObject([{ Payload: { Allocation: { ID, JobID } } }]);
     });
 
     test('what was purged keeps its history', async () => {

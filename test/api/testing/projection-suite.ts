@@ -88,6 +88,8 @@ export function projectionSuite(backend: Backend): void {
       return region.log.state.drainOperations.all()[0]?.status === 'complete';
     });
     await region.send({ type: 'StartRebalance', pool: 'default', stateful: false });
+    const variable = { namespace: 'default', path: 'secret/path', sealed: { keyId: 'key', box: 'secret-box' } };
+    await region.send({ type: 'PutVariable', ...variable, expectedIndex: null, lock: null, acquires: false });
     await region.purge('web');
     await region.settle('web');
     await region.run(jobFile('web', { count: 2 }));
@@ -124,6 +126,7 @@ export function projectionSuite(backend: Backend): void {
     await expectToMatchReplica(projection);
     const followed = await dump(projection);
     expect(followed.filter((rows) => rows.length === 0)).toEqual([]);
+    expect(JSON.stringify(await sql('SELECT * FROM drover_commits'))).not.toMatch(/secret[/-]/);
     await projection.stop();
 
     await sql(`DELETE FROM ${POSITION_TABLE}`);

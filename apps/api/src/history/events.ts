@@ -57,7 +57,7 @@ async function jobEvents(commit: Revisions, history: HistoryReader): Promise<Con
     const { row: version } = found(added.get(keyOf(job)) ?? earlier.get(keyOf(job)), 'job version');
     const payload = (): Wire => ({
       Job: job.removed ? versionShape(version, 'dead') : jobShape(job, version),
-      ...(job.write === 'JobDeregistered' && { Deleted: job.removed }),
+      ...(job.removed && { Deleted: true }),
     });
     return { write: job.write, key: job.row.jobId, namespace: job.row.namespace, payload };
   });

@@ -16,7 +16,8 @@ export interface Entry extends Fact {
   readonly event: string;
 }
 
-const tellers: Partial<Tellers<DomainEvent>> = {
+/** Total, so that whoever adds an event decides what history says of it. */
+const tellers: Tellers<DomainEvent> = {
   ...allocationTellers,
   ...collectionTellers,
   ...deploymentTellers,
@@ -30,13 +31,23 @@ const tellers: Partial<Tellers<DomainEvent>> = {
   DeletionDeferred: ({ kind, name }) =>
     kind === 'pool' ? poolFact(name, 'was deleted in the authoritative region, and goes here once it is unused') : [],
   FeedFollowed: untold,
+  InboxAdvanced: untold,
+  MessageReceived: untold,
   NamespaceApplied: untold,
   NamespaceDeleted: untold,
+  ReceiptsForgotten: untold,
   SchedulerConfigured: untold,
+  StoreReported: untold,
+  UpgradeBegun: untold,
+  UpgradeSnapshotTaken: untold,
+  VariableDeleted: untold,
+  VariableLockReleased: untold,
+  VariableLockRenewed: untold,
+  VariablePut: untold,
 };
 
 function tell<Type extends DomainEvent['type']>(event: EventOf<Type> & { type: Type }, scene: Scene): readonly Fact[] {
-  const told = tellers[event.type as Type]?.(event, scene) ?? [];
+  const told = tellers[event.type as Type](event, scene);
   return 'summary' in told ? [told] : told;
 }
 

@@ -1,6 +1,5 @@
 import { hasEnded, type Allocation } from '../allocation/model.js';
 import type { Deployment } from '../deployment/model.js';
-import type { Evaluation } from '../evaluation/model.js';
 import { currentVersion } from '../job/lookup.js';
 import { identityOf, jobKey, versionKey, type Job } from '../job/model.js';
 import { isLauncher } from '../jobspec/index.js';
@@ -38,12 +37,6 @@ function jobWrite({ before, after }: NetChange<Job>, scene: Scene): string | nul
   return scene.state.allocationsByJob.get(jobKey(after)).some(keptRunning) ? null : byTheWay(scene);
 }
 
-function evaluationWrite({ before, after }: NetChange<Evaluation>): string | null {
-  if (!after) return null;
-  if (!before && after.trigger === 'job-register') return 'JobRegistered';
-  return !before && after.trigger === 'job-deregister' ? 'JobDeregistered' : 'EvaluationUpdated';
-}
-
 function deploymentWrite({ before, after }: NetChange<Deployment>, scene: Scene): string | null {
   if (!after) return null;
   if (!before) return 'PlanResult';
@@ -69,7 +62,8 @@ export const WRITE_TYPES: {
   nodes: nodeWrite,
   jobVersions: () => null,
   jobs: jobWrite,
-  evaluations: evaluationWrite,
+  // Most are complete in the commit that makes them, and this is the type that says so in Nomad.
+  evaluations: ({ after }) => (after ? 'EvaluationUpdated' : null),
   deployments: deploymentWrite,
   allocations: allocationWrite,
 };
