@@ -152,6 +152,15 @@ export function historySuite(databaseOf: (region: Region) => ApiOptions['databas
       expect(await stream.through(index)).toMatchObject([{ Payload: { Allocation: { ID, JobID } } }]);
     });
 
+    test("a version's tag is told, and versions can be compared with it", async () => {
+      for (const Priority of [10, 20, 30]) await region.run(jobFile('tagged', { count: 0, Priority }));
+      await api.put('job/tagged/versions/golden/tag', { Version: 0 });
+      expect((await api.read('history?job=tagged')).at(-1).Summary).toBe('Job tagged version 0 was tagged golden');
+      const diffs = (base: string) => api.get(`job/tagged/versions?diffs=true&${base}`);
+      expect((await diffs('diff_tag=golden')).json).toEqual((await diffs('diff_version=0')).json);
+      expect((await diffs('diff_tag=other')).status).toBe(404);
+    });
+
     test('what was purged keeps its history', async () => {
       expect(types(await api.read('history?job=web'))).toEqual(
         expect.arrayContaining(['JobVersionAdded', 'DeploymentEnded', 'AllocationPlaced', 'JobPurged']),

@@ -11,7 +11,7 @@ import {
 } from '#libs/domain';
 import type { Entry, Reader, Scope } from '#libs/projections';
 import { readPage, type Page } from '../access/index.js';
-import { found, unsupported, type Query } from '../http/index.js';
+import { found, quote, type Query } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { jobShape, jobStub, versionShape } from './shape.js';
 
@@ -59,22 +59,28 @@ export async function listJobs(
   });
 }
 
-/** Newest first. Each diff is against the version before, or against `?diff_version`. */
+function baseOfDiffs(query: Query, versions: readonly JobVersion[]): JobVersion | undefined {
+  const [name, number] = [query.text('diff_tag'), query.whole('diff_version')];
+  if (name !== undefined)
+    return found(
+      versions.find(({ tag }) => tag?.name === name),
+      `job version tag ${quote(name)}`,
+    );
+  if (number === undefined) return undefined;
+  return found(
+    versions.find(({ version }) => version === number),
+    `job version ${number}`,
+  );
+}
+
+/** Newest first. Each diff is against the version before, or against `?diff_version` or `?diff_tag`. */
 export async function readHistory(reader: Reader, query: Query, name: JobName): Promise<Wire> {
-  if (query.text('diff_tag')) throw unsupported('version tags (diff_tag)');
-  const baseNumber = query.whole('diff_version');
   const job = await readJob(reader, name);
   const versions = (await reader.list('jobVersions', { scope: ['job', jobKey(name)] }))
     .map(({ row }) => row)
     .filter((version) => version.jobCreateIndex === job.row.createIndex)
     .sort((a, b) => b.version - a.version);
-  const base =
-    baseNumber === undefined
-      ? undefined
-      : found(
-          versions.find(({ version }) => version === baseNumber),
-          `job version ${baseNumber}`,
-        );
+  const base = baseOfDiffs(query, versions);
   const diffs = (): unknown[] =>
     versions.flatMap((version, at) => {
       const from = base ?? versions[at + 1];
