@@ -1,28 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import type { Question, Reply } from '#libs/client';
-import {
-  allocationStatus,
-  endingOf,
-  groupOf,
-  isInService,
-  isLasting,
-  isMain,
-  isPoststop,
-  judgeHealth,
-  nextJudgementMs,
-} from '#libs/domain';
-import type { AllocationContext, AllocationReport, Assignment, HealthProgress, JobDocument } from '#libs/domain';
+import { endingOf, isPoststop, nextJudgementMs } from '#libs/domain';
+import type { AllocationContext, AllocationReport, Assignment, HealthProgress } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import { AllocationServices } from '../checks/allocation-services.js';
 import type { Drivers } from '../drivers/index.js';
-import type { Outbox } from '../link/outbox.js';
-import type { Questions } from '../link/questions.js';
-import type { LocalNode } from '../node/local-node.js';
 import type { AllocationStore } from '../store/allocation-store.js';
 import type { Order, Progress, StopCause } from '../store/records.js';
 import type { StoredAllocation } from '../store/store.js';
 import { checkHostOf } from './check-host.js';
+import { observe } from './observe.js';
+import { contextOf } from './order.js';
+import type { Surroundings } from './surroundings.js';
 import { takeOverDisk } from './take-over-disk.js';
 import type { TaskHost } from './task-host.js';
 import { noted, received, toldToStop } from './task-record.js';
@@ -31,24 +21,6 @@ import { Wakeup } from './wakeup.js';
 
 /** After a write to the store has failed. */
 const STORE_RETRY_MS = 2000;
-
-/** What the allocations of one node share. */
-export interface Surroundings {
-  readonly node: LocalNode;
-  readonly outbox: Outbox;
-  readonly questions: Questions;
-  readonly logger: Logger;
-  find(allocId: string): AllocationRunner | undefined;
-  /** What must end before this allocation's tasks may start, if anything. */
-  obstacleTo(runner: AllocationRunner): string | undefined;
-  onEnded(runner: AllocationRunner): void;
-}
-
-/** Keeps the allocation's own group only. */
-export function orderOf(assignment: Assignment, { v, spec }: JobDocument): Order {
-  const TaskGroups = spec.TaskGroups.filter((group) => group.Name === assignment.group);
-  return { type: 'order', assignment, job: { v, spec: { ...spec, TaskGroups } } };
-}
 
 /** Runs one allocation's tasks and checks, and turns what they do into reports. */
 export class AllocationRunner implements TaskHost {
@@ -88,7 +60,7 @@ export class AllocationRunner implements TaskHost {
     this.orderIsStored = progress !== undefined;
     this.logger = around.logger.child({ allocId: this.id, job: order.job.spec.ID });
     this.wakeup = new Wakeup(this.closing.signal);
-    this.context = this.contextOf(order);
+    this.context = contextOf(order, this.around.node, this.store.directory);
     this.stopCause = progress?.stopCause ?? null;
     this.health = progress?.health ?? null;
     this.seq = progress?.seq ?? order.assignment.reportSeq;
@@ -139,7 +111,11 @@ export class AllocationRunner implements TaskHost {
     const { reportSeq } = order.assignment;
     if (reportSeq > this.seq) [this.seq, this.lastReported] = [reportSeq, undefined];
     if (JSON.stringify({ ...this.assignment, reportSeq }) !== JSON.stringify(order.assignment)) {
-      [this.order, this.orderIsStored, this.context] = [order, false, this.contextOf(order)];
+      [this.order, this.orderIsStored, this.context] = [
+        order,
+        false,
+        contextOf(order, this.around.node, this.store.directory),
+      ];
       this.defineServices();
       this.applyLogLimits();
     }
@@ -221,27 +197,21 @@ export class AllocationRunner implements TaskHost {
   }
 
   private observe(): Omit<AllocationReport, 'seq'> {
-    const watch = this.assignment.healthWatch;
-    const offered = this.stopCause ? [] : this.tasks.filter((task) => task.isUp && !task.restarting && !task.mustEnd);
-    const offersGroup =
-      offered.some(({ spec }) => isMain(spec)) && !this.tasks.some((task) => task.restarting && isLasting(task.spec));
-    const services = this.services.offer((task) => (task ? offered.some(({ name }) => name === task) : offersGroup));
-    const serving =
-      offersGroup && isInService(this.tasks, offered) && (watch?.check !== 'checks' || this.services.healthChecksPass);
-    const failed = endingOf(this.tasks) === 'task-failed';
-    if (!this.stopCause || failed)
-      this.health = judgeHealth(watch, this.health, { serving, failed, nowMs: Date.now() });
-    const { round = 0, healthy = null } = this.health ?? {};
-    const health = healthy === null ? null : { round, healthy };
-    const tasks = this.tasks.map((task) => task.state);
-    return { allocId: this.id, ...allocationStatus(this.tasks), serving, health, tasks, services };
+    const observation = observe(this, this.health);
+    this.health = observation.health;
+    return observation.report;
   }
 
   private async inheritDisk(): Promise<void> {
     if (!this.diskFrom) return;
+    if (this.diskFrom.nodeId !== this.around.node.id) this.noteSetup("Fetching the previous copy's data from its node");
     const message = await takeOverDisk(this, this.diskFrom, this.around);
     if (this.closing.signal.aborted) return;
     this.diskFrom = null;
+    this.noteSetup(message);
+  }
+
+  private noteSetup(message: string): void {
     for (const task of this.tasks) task.record = noted(task.record, { type: 'Task Setup', message });
     this.refresh();
   }
@@ -279,12 +249,5 @@ export class AllocationRunner implements TaskHost {
     } catch (error) {
       this.logger.warn({ err: error }, 'New log limits will apply only once the task restarts');
     }
-  }
-
-  private contextOf({ assignment, job: { spec: job } }: Order): AllocationContext {
-    const group = groupOf(job, assignment.group);
-    if (!group) throw new Error(`Job ${job.ID} has no group ${assignment.group}`);
-    const node = this.around.node.factsAt(assignment.address);
-    return { assignment, job, group, node, directory: this.store.directory, hostEnvironment: process.env };
   }
 }

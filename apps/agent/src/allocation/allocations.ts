@@ -1,7 +1,9 @@
 import { nsToMs, type Assignment, type JobDocument } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import type { Store, StoredAllocation } from '../store/store.js';
-import { AllocationRunner, orderOf, type Surroundings } from './allocation-runner.js';
+import { AllocationRunner } from './allocation-runner.js';
+import { orderOf } from './order.js';
+import type { Surroundings } from './surroundings.js';
 
 export interface Assigned {
   readonly assignment: Assignment;

@@ -1,7 +1,7 @@
-import { interpolator, nodeVariables, taskEnvironment } from '#libs/domain';
+import { interpolator, nodeVariables, taskEnvironment, type TaskSpec } from '#libs/domain';
 import { fetchArtifact } from '../artifacts/fetch-artifact.js';
 import { resolveInside, writeInside } from '../disk/inside.js';
-import { ownerOf } from '../drivers/index.js';
+import { ownerOf, type Account } from '../drivers/index.js';
 import type { TaskRunner } from './task-runner.js';
 
 /** The restart policy applies to it. */
@@ -13,6 +13,11 @@ async function writePayload({ host, spec }: TaskRunner): Promise<void> {
   const root = host.store.directory;
   const path = resolveInside(root, spec.Name, `local/${spec.DispatchPayload.File}`);
   await writeInside(root, path, Buffer.from(Payload, 'base64'), { mode: 0o644, owner: await ownerOf(spec) });
+}
+
+/** A container's user is looked up on the node, so it is best given as a number. */
+function artifactOwnerOf(spec: TaskSpec): Promise<Account | undefined> {
+  return ownerOf(spec.Driver === 'docker' ? { ...spec, Driver: 'raw_exec' } : spec);
 }
 
 /** Puts a task's directories, payload and artifacts in place. What an earlier start put there is not fetched again. */
@@ -30,7 +35,7 @@ export async function furnish(task: TaskRunner, abort: AbortSignal): Promise<voi
   task.note({ type: 'Downloading Artifacts', message: 'Client is downloading artifacts' });
   const context = { ...host.context, task: spec, hostPaths: true };
   const fill = interpolator(taskEnvironment(context), nodeVariables(context));
-  const owner = missing.some((artifact) => artifact.Chown) ? await ownerOf(spec) : undefined;
+  const owner = missing.some((artifact) => artifact.Chown) ? await artifactOwnerOf(spec) : undefined;
   const order = { root: store.directory, task: name, staging: store.artifactStaging(name), owner, abort, fill };
   for (const artifact of missing) {
     await fetchArtifact(artifact, order).catch((error: Error) => Promise.reject(new DownloadError(error.message)));

@@ -1,6 +1,7 @@
 import type { Assignment } from '#libs/domain';
 import { moveDisk, PATIENCE_MS, pullDisk, STILL_IN_USE, type Heir, type Transfer } from '../disk/inherit.js';
-import type { AllocationRunner, Surroundings } from './allocation-runner.js';
+import type { AllocationRunner } from './allocation-runner.js';
+import type { Surroundings } from './surroundings.js';
 import { NOW } from './wakeup.js';
 
 type Source = NonNullable<Assignment['diskFrom']>;

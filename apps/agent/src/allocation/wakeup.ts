@@ -20,7 +20,9 @@ export class Wakeup {
   async unless<Result>(dueAtMs: () => number, work: (abort: AbortSignal) => Promise<Result>): Promise<Result> {
     const calledOff = new AbortController();
     let isDone = false;
-    const callOff = (): void => void (isDone || calledOff.abort());
+    const callOff = (): void => {
+      if (!isDone) calledOff.abort();
+    };
     void this.until(() => (isDone ? NOW : dueAtMs())).then(callOff, callOff);
     try {
       return await work(calledOff.signal);

@@ -27,7 +27,7 @@ async function unpackTar(stream: Readable, tree: TreeWriter): Promise<void> {
   stream.on('error', (error) => entries.destroy(error)).pipe(entries);
   try {
     for await (const entry of entries) {
-      const { name, type, mode = 0o644, mtime, linkname } = entry.header;
+      const { name, type, mode, mtime, linkname } = entry.header;
       const traits = { mode, modifiedMs: mtime?.getTime() };
       if (type === 'file' || type === 'contiguous-file')
         await tree.file(name, traits, entry as AsyncIterable<Uint8Array>);

@@ -1,12 +1,12 @@
 // How a copy with a sticky or migrating disk comes by its predecessor's data. Each step may be taken again after a crash.
 import { existsSync } from 'node:fs';
-import { mkdir, rename } from 'node:fs/promises';
+import { lstat, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuseCall, type DiskChunk, type DiskCursor, type DiskPiece, type Reply } from '#libs/client';
 import { HeldDirectory } from './held-directory.js';
 import { inDirectory } from './inside.js';
-import { moveContents } from './move-tree.js';
+import { moveEntry } from './move-tree.js';
 import { carriedDirectories, openIfThere } from './read-disk.js';
 import { removeTree } from './remove-tree.js';
 import { TreeWriter, type TreeLimits } from './tree-writer.js';
@@ -39,10 +39,10 @@ export async function moveDisk(from: string, { directory, tasks }: Heir): Promis
   await mkdir(directory, { recursive: true });
   for (const [parent, name] of carriedDirectories(tasks)) {
     const above = await openIfThere((await HeldDirectory.open(from)).use((top) => top.enter(parent)));
-    const source = await above?.use(() => openIfThere(above.enter(name)));
-    await source?.use(() =>
-      inDirectory(directory, `${parent}/${name}`, { create: true }, (to) => moveContents(source, to)),
-    );
+    await above?.use(async () => {
+      if (!(await lstat(above.entry(name)).catch(() => undefined))?.isDirectory()) return;
+      await inDirectory(directory, parent, { create: true }, (to) => moveEntry(above, name, to));
+    });
   }
 }
 

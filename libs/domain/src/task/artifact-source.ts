@@ -34,7 +34,7 @@ type Options = ReadonlyMap<string, string>;
 const FORCED_GETTER = /^([a-z0-9]+)::/i;
 const SCHEME = /^([a-z][a-z0-9+.-]*):\/\//i;
 const FORGE = /^(github\.com|gitlab\.com|bitbucket\.org)\/([^/]+)\/([^/]+?)(?:\.git)?(?:\/(.*))?$/;
-const SCP_STYLE = /^(?:\w[\w.-]*@)?([a-z0-9][\w.-]*):(?![:/]\/|[:-])[^\s]+$/i;
+const SCP_STYLE = /^(?:\w[\w.-]*@)?([a-z0-9][\w.-]*):(?![:/]\/|[:-])[^\s[]+$/i;
 const GIT_SCHEMES = ['https:', 'http:', 'ssh:', 'git:'];
 /** These steer the download. Any other option of an HTTP source is sent in its query. */
 const HTTP_OPTIONS = ['archive', 'checksum', 'filename'];
