@@ -7,3 +7,4 @@ export type { Entry, Reader, Selection } from './reader.js';
 export { registrationChanges } from './services.js';
 export type { Scope, Table } from './tables.js';
 export { Watches, type Seen } from './watches.js';
+export { verify, type Verdict } from './verify.js';

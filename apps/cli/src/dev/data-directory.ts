@@ -20,6 +20,17 @@ export class DataDirectory {
     return join(this.path, stack === 'kafka' ? 'kafka' : 'topics');
   }
 
+  /** Undefined until it has a history. */
+  get stack(): Stack | undefined {
+    return (['embedded', 'kafka'] as const).find((stack) => existsSync(this.history(stack)));
+  }
+
+  /** Undefined if it names none. */
+  get region(): string | undefined {
+    const file = join(this.path, 'region');
+    return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+  }
+
   database(stack: Stack): string {
     return join(this.path, stack === 'kafka' ? 'postgres' : 'pglite');
   }
@@ -61,7 +72,7 @@ export class DataDirectory {
       writeFileSync(`${file}.new`, `${region}\n`, { flush: true });
       return renameSync(`${file}.new`, file);
     }
-    const held = existsSync(file) ? readFileSync(file, 'utf8').trim() : DEFAULT_REGION;
+    const held = this.region ?? DEFAULT_REGION;
     if (held === region) return;
     throw new Error(`${this.path} holds the region "${held}". Give --region ${held}, or choose another --data-dir.`);
   }

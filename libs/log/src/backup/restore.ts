@@ -12,6 +12,7 @@ export interface CheckedArchive extends ArchiveContents {
   /** Of its last commit. */
   readonly index: number;
   readonly level: number;
+  readonly holdsVariables: boolean;
   readonly open: () => Readable;
 }
 
@@ -21,7 +22,13 @@ export async function checkArchive(open: () => Readable): Promise<CheckedArchive
   const { logId, index } = cursor.state.position;
   if (logId !== contents.header.logId)
     throw new ArchiveDamaged('Its records are of another log than its header names.');
-  return { ...contents, index, level: formatLevelOf(cursor.state), open };
+  return {
+    ...contents,
+    index,
+    level: formatLevelOf(cursor.state),
+    holdsVariables: cursor.state.variables.size > 0,
+    open,
+  };
 }
 
 /**

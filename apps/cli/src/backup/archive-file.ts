@@ -1,0 +1,19 @@
+import { createReadStream } from 'node:fs';
+import { checkArchive, type CheckedArchive } from '#libs/log';
+import { messageOf } from '../service/lifetime.js';
+
+export async function checkArchiveFile(file: string): Promise<CheckedArchive> {
+  try {
+    return await checkArchive(() => createReadStream(file));
+  } catch (error) {
+    throw new Error(`Cannot use the archive ${file}. ${messageOf(error)}`, { cause: error });
+  }
+}
+
+export function describeArchive({ header, index }: CheckedArchive): string {
+  return `region "${header.region}" up to index ${index}, as of ${new Date(header.takenAtMs).toISOString()}`;
+}
+
+export function say(line: string): void {
+  process.stdout.write(`${line}\n`);
+}
