@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { agentStores, describeAgent, FORMAT_LEVEL, formatLevelOf, isInTouch, listSome } from '#libs/domain';
+import {
+  agentsBelow,
+  agentStores,
+  describeAgent,
+  FORMAT_LEVEL,
+  formatLevelOf,
+  isInTouch,
+  listSome,
+} from '#libs/domain';
 import { refuseRaise, storeStatusOf, type Command, type Node, type State } from '#libs/domain';
 import { servicesBelow, type RegionLog } from '#libs/log';
 import { accepted, HttpError } from '../http/index.js';
@@ -16,7 +24,7 @@ export async function upgrade(
   await log.caughtUp();
   // Whatever runs supports the log's present level, or it would have stopped.
   if (formatLevelOf(log.state) < FORMAT_LEVEL) {
-    const laggards = await servicesBelow(log.topics, FORMAT_LEVEL);
+    const laggards = [...(await servicesBelow(log.topics, FORMAT_LEVEL)), ...agentsBelow(log.state, FORMAT_LEVEL)];
     if (laggards.length > 0) accepted(refuseRaise(FORMAT_LEVEL, laggards));
   }
   const { index: begunIndex } = await send({ type: 'BeginUpgrade', level: FORMAT_LEVEL });

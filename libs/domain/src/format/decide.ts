@@ -1,7 +1,7 @@
 import { sameJson } from '../jobspec/compare.js';
 import type { Deciders } from '../state/decide.js';
 import { DONE, refuse, type Result } from '../state/result.js';
-import { agentStores, describeAgent, formatLevelOf, regionFormatOf, storeStatusOf } from './lookup.js';
+import { agentsBelow, formatLevelOf, regionFormatOf, storeStatusOf } from './lookup.js';
 import type { FormatCommand } from './model.js';
 
 /** Enough to act on, in a message that stays readable. */
@@ -19,13 +19,8 @@ export function refuseRaise(level: number, laggards: readonly string[]): Result 
 export const formatDeciders: Deciders<FormatCommand> = {
   BeginUpgrade(draft, command): Result {
     const level = Math.max(command.level, formatLevelOf(draft.state));
-    const laggards = agentStores(draft.state).filter(({ store }) => store.supports < level);
-    if (laggards.length > 0) {
-      return refuseRaise(
-        level,
-        laggards.map(({ node }) => describeAgent(node)),
-      );
-    }
+    const laggards = agentsBelow(draft.state, level);
+    if (laggards.length > 0) return refuseRaise(level, laggards);
     draft.emit({ type: 'UpgradeBegun', level });
     return DONE;
   },

@@ -49,3 +49,10 @@ export function agentStores(state: State): AgentStore[] {
 export function describeAgent({ name, id, status }: Node): string {
   return `the agent of node ${JSON.stringify(name)} (${id}${status === 'ready' ? '' : `, ${status}`})`;
 }
+
+/** Names the agents that, as last seen, do not support `level`. */
+export function agentsBelow(state: State, level: number): string[] {
+  return agentStores(state)
+    .filter(({ store }) => store.supports < level)
+    .map(({ node }) => describeAgent(node));
+}

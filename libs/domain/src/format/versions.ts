@@ -1,7 +1,8 @@
+import { importedShapes } from '../import/lookup.js';
 import { catalogue, versionKeyOf, type VersionName } from '../schema/catalogue.js';
 import { levelOfVersion, versionAt } from '../schema/history.js';
 import type { State } from '../state/state.js';
-import { agentStores, describeAgent, formatLevelOf } from './lookup.js';
+import { agentStores, describeAgent, formatLevelOf, regionFormatOf } from './lookup.js';
 
 /** Enough to act on. The rest are counted. */
 const MAX_HOLDERS = 100;
@@ -28,6 +29,10 @@ export function versionUses(state: State, stored: readonly Holding[]): VersionUs
       version: versionAt(history, level),
       holder: `new writes, at level ${level}`,
     }));
+  const { snapshotIndex } = regionFormatOf(state);
+  const imported = importedShapes(state)
+    .filter(({ lastIndex }) => lastIndex > snapshotIndex)
+    .map(({ type, version, lastIndex }) => ({ type, version, holder: `the import at index ${lastIndex}` }));
   const onNodes = agentStores(state).flatMap(({ node, store }) =>
     store.holds.map((held) => ({ ...held, holder: describeAgent(node) })),
   );
@@ -35,7 +40,7 @@ export function versionUses(state: State, stored: readonly Holding[]): VersionUs
   const holders = new Map<string, string[]>();
   const newest = new Map(catalogue().map(({ name, history }) => [name, history.version]));
   const listed = new Map<string, VersionName>();
-  for (const { holder, ...name } of [...written, ...stored, ...onNodes]) {
+  for (const { holder, ...name } of [...written, ...imported, ...stored, ...onNodes]) {
     const key = versionKeyOf(name);
     const list = holders.get(key) ?? [];
     holders.set(key, list);

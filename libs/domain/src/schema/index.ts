@@ -1,3 +1,4 @@
+export { givenBy } from '../import/given.js';
 export { catalogue, embeddedBy, notingOldVersions, versionKeyOf, VersionSet } from './catalogue.js';
 export type { Form, Kind, VersionName } from './catalogue.js';
 export { decode, partOf, type Current } from './decode.js';

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { Given, givenBy } from '../import/given.js';
 import { sameJson } from '../jobspec/compare.js';
 import { embeddedBy, type Embedded } from './catalogue.js';
+import { levelOfVersion } from './history.js';
 import { FIRST_LEVEL } from './level.js';
 
 /** A value can be written only in a version that the region's format level does not allow yet. */
@@ -34,6 +36,12 @@ export function lowerTo(level: number, schema: z.core.$ZodType | undefined, valu
   if (!schema || !isFields(value)) return value;
   const embedded = embeddedBy(schema);
   if (embedded) return lowerVersioned(level, schema, embedded, value);
+  if (value instanceof Given) {
+    const reader = givenBy(schema);
+    const kind = reader && embeddedBy(reader)?.resolve(value).kind;
+    const allowed = kind && levelOfVersion(kind.history, value.version) <= level;
+    return allowed ? value.toJSON() : lowerTo(level, reader, value.current);
+  }
   const within = (inner: z.core.$ZodType | undefined, part: unknown = value): unknown => lowerTo(level, inner, part);
 
   if (schema instanceof z.ZodObject) return mapFields(value, (field, name) => within(schema.shape[name], field));
