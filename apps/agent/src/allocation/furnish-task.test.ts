@@ -20,10 +20,9 @@ test('a failed download follows the restart policy, and what has come is not fet
     DispatchPayload: { File: 'in/put' },
   });
   const id = bench.api.assign({ ...job('batch', [task], { RestartPolicy }), Payload: btoa('p') });
-  await bench.reported(id, 'failed');
+  const report = await bench.reported(id, 'failed');
   expect([bench.output(id), askedFor('web'), askedFor('flaky')]).toEqual(['pabpab', 1, 2]);
-  const first = bench.api.history.find((report) => report.tasks[0].restarts > 0);
-  expect(eventTypes(first).slice(2, 5)).toEqual(['Downloading Artifacts', 'Failed Artifact Download', 'Restarting']);
+  expect(eventTypes(report).slice(0, 3)).toEqual(['Downloading Artifacts', 'Failed Artifact Download', 'Restarting']);
 });
 
 test('a download that a kill -9 cut short begins again, and a stop ends it', async () => {
