@@ -9,6 +9,7 @@ import { housekeeping } from './jobs/housekeeping.js';
 import { launches, preemption } from './jobs/launches.js';
 import { lifecycle } from './jobs/lifecycle.js';
 import { recovery } from './jobs/recovery.js';
+import { variables } from './jobs/variables.js';
 import { operatorOf } from './testing/operator.js';
 
 describe.each(stacks)('on the %s stack', (stack) => {
@@ -22,6 +23,7 @@ describe.each(stacks)('on the %s stack', (stack) => {
     lifecycle(operator);
     allocations(operator);
     launches(operator);
+    variables(operator);
   });
 
   describe('deployments', () => {
