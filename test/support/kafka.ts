@@ -1,6 +1,7 @@
 import { findKafka } from '../../apps/cli/src/dev/kafka-programs.js';
 import { prepareKafka } from '../../apps/cli/src/dev/kafka.js';
 import { freePort } from '../../apps/cli/src/dev/ports.js';
+import { runProgram } from '../../apps/cli/src/dev/programs.js';
 import { type Server, startServer } from './server.js';
 
 export interface TestKafka extends Server {
@@ -12,4 +13,12 @@ export function startKafka(): Promise<TestKafka> {
   return startServer('kafka', 'kill', async (place) =>
     prepareKafka(await findKafka(), { ...place, port: await freePort(), controllerPort: await freePort() }),
   );
+}
+
+/** Changes the quota of Drover's client id, with Kafka's own tool. */
+export async function alterQuota({ brokers }: TestKafka, ...change: string[]): Promise<void> {
+  const { java, classpath } = await findKafka();
+  const tool = ['-cp', classpath, '-XX:TieredStopAtLevel=1', 'kafka.admin.ConfigCommand'];
+  const client = ['--bootstrap-server', brokers.join(), '--entity-type', 'clients', '--entity-name', 'drover'];
+  await runProgram({ command: java, args: [...tool, ...client, '--alter', ...change] });
 }

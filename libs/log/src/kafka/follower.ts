@@ -8,6 +8,8 @@ import { FETCH_HOLD_MS, type Partition } from './partition.js';
 const RETRY_MS = 250;
 /** A broker may be briefly behind on which topics exist, and who leads them. A loss that lasts this long is real. */
 const DOUBT_MS = 5_000;
+/** And it must be seen this often, since the time may have passed in a pause of this process. */
+const DOUBT_TRIES = 5;
 
 class EndsEarly extends Error {
   override readonly name = 'EndsEarly';
@@ -20,7 +22,7 @@ export class Follower {
   /** The connection on which the topic was last found to be the one that has been read so far. */
   private trusted: Partition | null = null;
   private inOutage = false;
-  private doubtedSinceMs: number | null = null;
+  private doubt: { readonly sinceMs: number; tries: number } | null = null;
 
   constructor(
     private readonly link: Link<Partition>,
@@ -55,7 +57,7 @@ export class Follower {
       );
       if (this.inOutage) this.logger.info({ topic: this.topic }, 'Reading from Kafka again');
       this.inOutage = false;
-      this.doubtedSinceMs = null;
+      this.doubt = null;
       return values;
     } catch (error) {
       if (signal.aborted) return [];
@@ -92,9 +94,10 @@ export class Follower {
       throw new RecordsLost(`${this.topic} cannot be read from offset ${this.offset}. ${error.message}`);
     }
     const loss = this.lossShownBy(error);
-    const now = performance.now();
-    this.doubtedSinceMs = loss ? (this.doubtedSinceMs ?? now) : null;
-    if (loss && now - (this.doubtedSinceMs ?? now) > DOUBT_MS) throw new RecordsLost(`${this.topic} ${loss}.`);
+    this.doubt = loss ? (this.doubt ?? { sinceMs: performance.now(), tries: 0 }) : null;
+    if (this.doubt && ++this.doubt.tries >= DOUBT_TRIES && performance.now() - this.doubt.sinceMs > DOUBT_MS) {
+      throw new RecordsLost(`${this.topic} ${loss}.`);
+    }
   }
 
   private lossShownBy(error: Error): string | null {

@@ -8,6 +8,7 @@ import { checkOptions, type KafkaOptions } from './options.js';
 import { Partition } from './partition.js';
 import { administer, provision } from './provision.js';
 import { topicName } from './settings.js';
+import { Witnesses } from './witnesses.js';
 
 /** Long enough for a broker that was started at the same time to come up. */
 const BROKER_WAIT_MS = 120_000;
@@ -53,6 +54,7 @@ interface Channel {
 
 class KafkaTopics implements Topics {
   private readonly channels = new Map<TopicName, Channel>();
+  private readonly witnesses = new Witnesses();
   private readonly closing = new AbortController();
 
   constructor(private readonly options: KafkaOptions) {}
@@ -105,6 +107,7 @@ class KafkaTopics implements Topics {
         writes.close();
       }),
     );
+    this.witnesses.close();
   }
 
   private channel(name: TopicName): Channel {
@@ -123,7 +126,7 @@ class KafkaTopics implements Topics {
 
   private link(name: TopicName): Link<Partition> {
     const { brokers, region } = this.options;
-    return new Link(brokers, (kafka) => new Partition(kafka, topicName(region, name)));
+    return new Link(brokers, (kafka) => new Partition(kafka, this.witnesses, topicName(region, name)));
   }
 
   private requireOpen(): void {

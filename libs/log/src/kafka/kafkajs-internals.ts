@@ -28,6 +28,21 @@ export function createCluster(kafka: Kafka): Cluster {
   return create({ allowAutoTopicCreation: false, isolationLevel: 0 });
 }
 
+interface BrokerPool {
+  readonly seedBroker: Broker;
+  readonly metadata: { readonly brokers: readonly { nodeId: number; host: string; port: number }[] };
+}
+
+/** The broker that a connected cluster was given. Its own methods ask any broker that they know of. */
+export function seedOf(cluster: Cluster): Broker {
+  return (Reflect.get(cluster, 'brokerPool') as BrokerPool).seedBroker;
+}
+
+/** The brokers that were alive when the cluster last fetched metadata. */
+export function brokersOf(cluster: Cluster): BrokerPool['metadata']['brokers'] {
+  return (Reflect.get(cluster, 'brokerPool') as BrokerPool).metadata.brokers;
+}
+
 /** Writes the types of Kafka's protocol. */
 export interface Encoder {
   writeInt8(value: number): this;

@@ -1,9 +1,15 @@
 import type { Kafka } from 'kafkajs';
 import { asError, LogUnavailable, RecordsLost } from '../errors.js';
+import { pause } from '../waiting.js';
 import { Session, SILENCE_MS } from './session.js';
+
+/** The broker that led to a fault starts the next race this late. It may be cut off, and name a leader of the past. */
+const HANDICAP_MS = 100;
 
 export interface Client {
   connect(): Promise<void>;
+  /** How much longer the broker has said that it will ignore this client, for a quota. */
+  readonly throttledMs?: number;
 }
 
 interface Connected<C> {
@@ -16,6 +22,7 @@ export class Link<C extends Client> {
   /** One for each broker. Only the one that answered first stays usable. */
   private sessions: readonly Session[] = [];
   private connected: Promise<Connected<C>> | null = null;
+  private lastWinner: string | undefined;
   private closed = false;
 
   constructor(
@@ -29,7 +36,7 @@ export class Link<C extends Client> {
     if (!this.connected || !this.sessions.some((session) => session.usable)) this.connected = this.dial();
     try {
       const { session, client } = await this.connected;
-      return await attempt(session, work(client), SILENCE_MS + holdMs);
+      return await attempt(session, work(client), SILENCE_MS + holdMs + (client.throttledMs ?? 0));
     } catch (error) {
       if (error instanceof RecordsLost) throw error;
       throw new LogUnavailable(`Kafka at ${this.brokers.join(',')}: ${describe(asError(error))}.`, { cause: error });
@@ -45,13 +52,15 @@ export class Link<C extends Client> {
   private async dial(): Promise<Connected<C>> {
     const rivals = (this.sessions = this.brokers.map((broker) => new Session(broker)));
     const first = await Promise.any(
-      rivals.map(async (session) => {
+      rivals.map(async (session, at) => {
+        if (rivals.length > 1 && this.brokers[at] === this.lastWinner) await pause(HANDICAP_MS);
         const client = this.makeClient(session.kafka);
         await attempt(session, client.connect(), SILENCE_MS);
         return { session, client };
       }),
     );
     for (const rival of rivals) if (rival !== first.session) rival.end(new Error('another broker answered first'));
+    this.lastWinner = this.brokers[rivals.indexOf(first.session)];
     return first;
   }
 }

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import kafkajs, { type Admin, type ITopicConfig } from 'kafkajs';
-import { startKafka, type TestKafka } from '../../../../test/support/kafka.js';
+import { alterQuota, startKafka, type TestKafka } from '../../../../test/support/kafka.js';
 import { LogUnavailable, RecordsLost } from '../errors.js';
 import { logContract } from '../testing/contract.js';
 import { commit, grow, namespacesOf, openLog } from '../testing/history.js';
-import { closedAfterwards, quiet, readAll, recordingLogger, take, until } from '../testing/support.js';
+import { afterThisTest, closedAfterwards, quiet, readAll, recordingLogger, take, until } from '../testing/support.js';
 import { TOPIC_NAMES } from '../topics/topics.js';
 import { openKafkaTopics } from './open.js';
 import { newTopic, topicName } from './settings.js';
@@ -119,6 +119,17 @@ describe('under a running replica', () => {
     expect(await log.failed).toBeInstanceOf(RecordsLost);
     expect(log.state.position).toEqual(position);
   });
+});
+
+test('a broker that throttles for longer than Drover bears silence is waited for', async () => {
+  const topics = await connect(randomUUID());
+  await alterQuota(kafka, '--add-config', 'producer_byte_rate=100000');
+  afterThisTest(() => alterQuota(kafka, '--delete-config', 'producer_byte_rate'));
+  // Kafka averages over 10 s, so this is about 4 s too much.
+  const large = 'x'.repeat(1_400_000);
+  await topics.append('commands', [large]);
+  await topics.append('commands', ['next']);
+  expect(await topics.endOffset('commands')).toBe(2);
 });
 
 test('kill -9 of the broker loses nothing, and readers and starters wait for its return', async () => {

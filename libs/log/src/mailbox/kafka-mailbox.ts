@@ -5,6 +5,7 @@ import { checkOptions, type KafkaOptions } from '../kafka/options.js';
 import { FETCH_HOLD_MS, Partition } from '../kafka/partition.js';
 import { administer, createMissing } from '../kafka/provision.js';
 import { topicName } from '../kafka/settings.js';
+import { Witnesses } from '../kafka/witnesses.js';
 import type { Mailbox, MailboxTopic, Parcel, Reply, Survey } from './mailbox.js';
 import { readParcel } from './record-batches.js';
 import { fetchCommitted, identify, type TopicIdentity } from './requests.js';
@@ -26,6 +27,7 @@ export async function connectMailbox(options: KafkaOptions): Promise<Mailbox> {
 
 class KafkaMailbox implements Mailbox {
   private readonly receipts: Link<Partition>;
+  private readonly witnesses = new Witnesses();
   private closed = false;
 
   constructor(private readonly options: KafkaOptions) {
@@ -107,6 +109,7 @@ class KafkaMailbox implements Mailbox {
   close(): void {
     this.closed = true;
     this.receipts.close();
+    this.witnesses.close();
   }
 
   private once<Result>(index: number, work: (partition: Partition) => Promise<Result>): Promise<Result> {
@@ -116,18 +119,19 @@ class KafkaMailbox implements Mailbox {
 
   private link(name: MailboxTopic, index: number): Link<Partition> {
     const { brokers, region } = this.options;
-    const link = new Link(brokers, (kafka) => new Partition(kafka, topicName(region, name), index));
+    const link = new Link(brokers, (kafka) => new Partition(kafka, this.witnesses, topicName(region, name), index));
     if (this.closed) link.close();
     return link;
   }
 }
 
-async function identityOf(partition: Partition): Promise<TopicIdentity> {
-  return identify(await partition.leader(), partition.topic);
+function identityOf(partition: Partition): Promise<TopicIdentity> {
+  return partition.ask((leader) => identify(leader, partition.topic));
 }
 
 async function fetchFrom(partition: Partition, survey: Survey, from: number): Promise<Parcel> {
   const fetched = await fetchCommitted(partition, from, FETCH_HOLD_MS);
+  if (fetched.batches.length === 0) await partition.confirmLeader();
   // Asked afterwards, so that what was fetched is known to come from the topic that was surveyed.
   const { topicId, partitionCount } = await identityOf(partition);
   if (topicId !== survey.topicId || partitionCount !== survey.partitions.length) {

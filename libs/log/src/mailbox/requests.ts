@@ -11,7 +11,7 @@ const TOPIC_ID_BYTES = 16;
 
 /** Fetch version 10, the first that may be answered with zstd. */
 export async function fetchCommitted(partition: Partition, from: number, holdMs: number): Promise<Fetched> {
-  const answer = await sendRaw(await partition.leader(), {
+  const request: RawRequest = {
     apiName: 'Fetch',
     apiKey: 1,
     apiVersion: 10,
@@ -23,11 +23,14 @@ export async function fetchCommitted(partition: Partition, from: number, holdMs:
       out.writeInt32(1).writeString(partition.topic).writeInt32(1).writeInt32(partition.index).writeInt32(NONE);
       return out.writeInt64(from).writeInt64(NONE).writeInt32(BATCH_BYTES).writeInt32(0);
     },
-  });
-  const bytes = new Bytes(answer);
-  checkErrorCode(bytes.skip(4).int16());
-  // The session, the number of topics, the name, the number of partitions and the partition.
-  bytes.skip(bytes.skip(8).int16()).skip(8);
+  };
+  const bytes = new Bytes(await partition.ask((leader) => sendRaw(leader, request), holdMs));
+  partition.noteThrottle(bytes.int32());
+  checkErrorCode(bytes.int16());
+  // After the session comes the number of topics, which is none in a throttled answer.
+  if (bytes.skip(4).int32() === 0) return { aborted: [], hasOpenTransaction: false, batches: Buffer.alloc(0) };
+  // The name, the number of partitions and the partition.
+  bytes.skip(bytes.int16()).skip(8);
   checkErrorCode(bytes.int16());
   const [end, stableEnd] = [bytes.int64(), bytes.int64()];
   const length = Math.max(0, bytes.skip(8).int32());
