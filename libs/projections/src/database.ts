@@ -1,6 +1,6 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
-import { DataSource, type QueryRunner } from 'typeorm';
+import { DataSource, QueryFailedError, type QueryRunner } from 'typeorm';
 import { DatabaseFailure, messageOf } from './errors.js';
 import { migrate } from './migrate.js';
 import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
@@ -17,6 +17,10 @@ const POOL_SIZE = 10;
 const CONNECT_TIMEOUT_MS = 5000;
 /** Every statement is bounded in size, so a server that is silent for this long has hung. */
 const STATEMENT_TIMEOUT_MS = 30_000;
+/** A write holds the position's lock, so an API that is paused inside one holds up every other API's reads this long. */
+const IDLE_WRITE_TIMEOUT_MS = 3000;
+/** Left to the system, the first probe of a quiet connection comes after two hours. */
+const KEEPALIVE_AFTER_MS = 10_000;
 /** PGlite has no autovacuum. This many replaced rows are some tens of megabytes. */
 const ROWS_BETWEEN_VACUUMS = 20_000;
 
@@ -24,9 +28,19 @@ const SERVER_POOL: pg.PoolConfig = {
   max: POOL_SIZE,
   connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
   keepAlive: true,
-  // A paused API must not hold the position's lock against the others for ever.
-  idle_in_transaction_session_timeout: STATEMENT_TIMEOUT_MS,
+  keepAliveInitialDelayMillis: KEEPALIVE_AFTER_MS,
+  // For the statements that TypeORM runs by itself as it connects, which no watchdog sees.
+  query_timeout: 2 * STATEMENT_TIMEOUT_MS,
 };
+
+/**
+ * The server goes on with a statement whose client has left, and keeps a silent client's locks. These are set for each
+ * transaction, since PgBouncer refuses them when connecting.
+ */
+function serverLimits(mode: 'read' | 'write'): string {
+  const idleMs = mode === 'write' ? IDLE_WRITE_TIMEOUT_MS : STATEMENT_TIMEOUT_MS;
+  return `SET LOCAL statement_timeout = ${STATEMENT_TIMEOUT_MS}; SET LOCAL idle_in_transaction_session_timeout = ${idleMs}`;
+}
 
 export class Database {
   private source: DataSource | null = null;
@@ -56,9 +70,10 @@ export class Database {
   async prepare(): Promise<void> {
     this.opening ??= this.open().finally(() => (this.opening = null));
     const source = await this.opening;
-    await this.session(async (_sql, runner) => {
+    await this.session(async (sql, runner) => {
       await runner.startTransaction();
       try {
+        if (!this.isEmbedded) await sql(serverLimits('write'));
         await migrate(source, runner);
       } catch (error) {
         await runner.rollbackTransaction().catch(() => undefined);
@@ -71,7 +86,8 @@ export class Database {
   /** All of a `read` sees one moment. */
   transaction<Value>(mode: 'read' | 'write', work: (sql: Sql) => Promise<Value>): Promise<Value> {
     return this.session(async (sql) => {
-      await sql(`BEGIN ISOLATION LEVEL ${mode === 'read' ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`);
+      const begin = `BEGIN ISOLATION LEVEL ${mode === 'read' ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`;
+      await sql(this.isEmbedded ? begin : `${begin}; ${serverLimits(mode)}`);
       try {
         const value = await work(sql);
         await sql('COMMIT');
@@ -110,6 +126,10 @@ export class Database {
     this.busy.add(client);
     try {
       return await work(sql, runner);
+    } catch (error) {
+      // The pool would keep a connection that works and is of no use, such as one to a primary that became a standby.
+      if (!this.engine && (error instanceof DatabaseFailure || error instanceof QueryFailedError)) void client.end();
+      throw error;
     } finally {
       if (watchdog) clearTimeout(watchdog);
       this.busy.delete(client);
