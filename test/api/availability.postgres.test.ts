@@ -1,5 +1,10 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import pg from 'pg';
+import { pino } from 'pino';
+import { Database } from '#libs/projections';
+import { acceptsConnections } from '../../apps/cli/src/dev/ports.js';
 import { until } from '../support/until.js';
 import { startPostgres, type TestPostgres } from '../support/postgres.js';
 import { Api } from './testing/api.js';
@@ -85,15 +90,43 @@ test("two APIs see each other's writes, and rebuild a database that is dropped u
   }
 });
 
-test('stopping does not wait for blocked queries', async () => {
+test('a stopping API finishes a write, answers a blocked query, ends a stream, and takes no new connection', async () => {
   await region.startServices();
   const api = await listen();
   await api.ready();
-  const blocked = api.get('jobs?index=999').then(
-    ({ status }) => status,
-    () => 'cut',
-  );
+  const url = `http://127.0.0.1:${api.running.port}/v1`;
+  const write = request(`${url}/jobs`, { method: 'PUT', headers: { expect: '100-continue' } });
+  await once(write, 'continue');
+  const stream = await fetch(`${url}/event/stream`);
+  const blocked = api.get('jobs?index=999');
   await api.untilBlocked(1);
-  await api.running.stop();
-  expect(await blocked).toBe('cut');
+
+  const stopped = api.running.stop();
+  expect(await blocked).toMatchObject({ status: 200, text: '[]' });
+  expect(await stream.text()).toMatch(/}\n$/);
+  await until(async () => !(await acceptsConnections(api.running.port)));
+  const [answer] = await once(write.end(JSON.stringify({ Job: jobFile('web') })), 'response');
+  expect(answer.resume()).toMatchObject({ statusCode: 200, headers: { connection: 'close' } });
+  await stopped;
+});
+
+test('a connection that can no longer write is not used again', async () => {
+  const database = new Database({ url: postgres.url }, pino({ level: 'silent' }));
+  running.push({ stop: () => database.close() });
+  await database.prepare();
+  const write = () => database.transaction('write', (sql) => sql('CREATE TABLE scratch ()'));
+  await database.transaction('write', (sql) => sql('SET default_transaction_read_only = on'));
+  await expect(write()).rejects.toThrow('read-only');
+  await write();
+});
+
+test('an API that hangs inside a write loses its locks', async () => {
+  const database = new Database({ url: postgres.url }, pino({ level: 'silent' }));
+  running.push({ stop: () => database.close() });
+  await database.prepare();
+  const hung = database.transaction('write', async (sql) => {
+    await sql('SELECT pg_advisory_xact_lock(1)');
+    await administer('SELECT pg_advisory_xact_lock(1)');
+  });
+  await expect(hung).rejects.toMatchObject({ name: 'DatabaseFailure' });
 });

@@ -5,7 +5,7 @@ import { Reads, Writes } from './access/index.js';
 import { AgentsModule } from './agents/index.js';
 import { ApiModule } from './api.module.js';
 import { Server } from './cluster/server.js';
-import { createApplication } from './http/index.js';
+import { createApplication, Departure } from './http/index.js';
 import type { ApiOptions } from './options.js';
 import { Federation, forwardIfForeign, Peers, SharedWrites } from './regions/index.js';
 
@@ -13,7 +13,7 @@ export interface RunningApi {
   readonly port: number;
   /** Resolves if the API cannot go on: its replica has stopped, or its database belongs to another log. */
   readonly failed: Promise<Error>;
-  /** Leaves the log open. */
+  /** Answers the requests that it has accepted, and then sends its agents elsewhere. Leaves the log open. */
   stop(): Promise<void>;
 }
 
@@ -27,9 +27,12 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
   const writes = new Writes(log);
   const federation = new Federation(log, peers, logger);
   let application: NestFastifyApplication | undefined;
+  let departure: Departure | undefined;
 
   let stopped: Promise<void> | undefined;
   const stopAll = async (): Promise<void> => {
+    const unfinished = await departure?.leave();
+    if (unfinished) logger.warn({ requests: unfinished }, 'Stopping before every request has finished');
     reads.stop();
     federation.stop();
     try {
@@ -56,6 +59,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
       divert: (request, reply) => forwardIfForeign(peers, request, reply),
       logger,
     });
+    departure = new Departure(application.getHttpServer());
     await application.listen(port, host);
   } catch (error) {
     await stop();

@@ -115,20 +115,21 @@ export class Reads {
   ): Promise<string> {
     const after = call.query.whole('index') ?? 0;
     const deadlineMs = performance.now() + waitMsOf(call.query) * (1 + Math.random() * MAX_WAIT_JITTER);
-    const abandoned = after > 0 ? call.abandoned() : null;
+    const dismissal = after > 0 ? call.dismissal() : null;
     if (!call.query.flag('stale')) await this.log.caughtUp();
 
     // A function of its own, so that a blocked request does not hold on to the answer that it has passed over.
     const attempt = async (): Promise<string | Seen> => {
       const reading = await read();
-      if (reading.index > after || performance.now() >= deadlineMs) return this.answer(call, reading);
+      const isDue = performance.now() >= deadlineMs || dismissal?.aborted;
+      if (reading.index > after || isDue) return this.answer(call, reading);
       return { watchKeys: reading.watchKeys, position: reading.position };
     };
     for (;;) {
       const outcome = await attempt();
       if (typeof outcome === 'string') return outcome;
-      if (abandoned) await changed(outcome, Math.ceil(deadlineMs - performance.now()) + 1, abandoned);
-      if (abandoned?.aborted) return '';
+      if (dismissal) await changed(outcome, Math.ceil(deadlineMs - performance.now()) + 1, dismissal);
+      if (dismissal?.aborted && call.abandoned().aborted) return '';
     }
   }
 

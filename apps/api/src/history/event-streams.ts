@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { RegionLog } from '#libs/log';
 import { Projection, ProjectionUnavailable, TooManyReads, type Reading } from '#libs/projections';
 import { REGION_LOG } from '../options.js';
@@ -22,8 +22,8 @@ type Chunk = Reading<StreamCommit[]>;
  * the same way, and nothing queues for a reader: the next chunk is read when it has taken the last.
  */
 @Injectable()
-export class EventStreams implements OnModuleDestroy {
-  private readonly open = new Map<ServerResponse, AbortController>();
+export class EventStreams {
+  private readonly open = new Set<ServerResponse>();
   private readonly inFlight = new Map<string, Promise<Chunk>>();
 
   constructor(
@@ -31,24 +31,15 @@ export class EventStreams implements OnModuleDestroy {
     private readonly projection: Projection,
   ) {}
 
-  onModuleDestroy(): void {
-    for (const [response, ending] of this.open) {
-      ending.abort();
-      if (response.headersSent) response.end();
-    }
-  }
-
-  async serve(subscription: Subscription, response: ServerResponse, abandoned: AbortSignal): Promise<void> {
+  async serve(subscription: Subscription, response: ServerResponse, signal: AbortSignal): Promise<void> {
     if (this.open.size >= MAX_OPEN_STREAMS) {
       throw new TooManyReads(`This API serves ${MAX_OPEN_STREAMS} event streams already; try again`);
     }
-    const ending = new AbortController();
-    const signal = AbortSignal.any([abandoned, ending.signal]);
     const beat = (): void => {
       if (!signal.aborted && !response.writableNeedDrain) response.write(HEARTBEAT);
     };
     let heartbeats: NodeJS.Timeout | undefined;
-    this.open.set(response, ending);
+    this.open.add(response);
     try {
       // Before the head, so that an outage still gets its status.
       await this.projection.readHistory(() => Promise.resolve(), 0);
@@ -58,11 +49,12 @@ export class EventStreams implements OnModuleDestroy {
       heartbeats = setInterval(beat, HEARTBEAT_MS);
       await this.follow(subscription, response, signal);
     } catch (error) {
-      if (!signal.aborted) throw error;
+      if (!signal.aborted || !response.headersSent) throw error;
     } finally {
       clearInterval(heartbeats);
       this.open.delete(response);
     }
+    response.end();
   }
 
   private async follow(subscription: Subscription, response: ServerResponse, signal: AbortSignal): Promise<void> {

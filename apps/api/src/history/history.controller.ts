@@ -27,6 +27,6 @@ export class HistoryController {
 
   @Get('event/stream')
   stream(@Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
-    return this.streams.serve(new Subscription(call), reply.raw, call.abandoned());
+    return this.streams.serve(new Subscription(call), reply.raw, call.dismissal());
   }
 }

@@ -3,6 +3,7 @@ import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Asked, EVERY_NAMESPACE } from './asked.js';
 import { bytesOf } from './body.js';
+import { dismissal } from './departure.js';
 import { regionsPassed } from './hops.js';
 import { Query } from './query.js';
 
@@ -50,6 +51,11 @@ export class Call extends Asked {
   json(value: unknown): string {
     this.header('Content-Type', 'application/json');
     return JSON.stringify(value, null, this.query.flag('pretty') ? 4 : undefined);
+  }
+
+  /** For a request that waits without end: aborts when the client goes away, or this API is stopping. */
+  dismissal(): AbortSignal {
+    return dismissal(this.reply.raw);
   }
 
   /** Aborts when the client goes away. */

@@ -31,7 +31,7 @@ export class FeedSource {
     this.assertAuthority();
     let feed = feedAfter(state, region, after);
     if (feed.commits.length === 0 && waitMs > 0) {
-      await this.watches.wait({ watchKeys: FEED, position: state.position.index }, waitMs, call.abandoned());
+      await this.watches.wait({ watchKeys: FEED, position: state.position.index }, waitMs, call.dismissal());
       this.assertAuthority();
       feed = feedAfter(state, region, after);
     }

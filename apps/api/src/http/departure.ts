@@ -1,0 +1,78 @@
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
+import { Server as Listener } from 'node:net';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+
+/** Outlasts a takeover, and leaves time for the rest of a stop. */
+const FINISH_MS = 4_500;
+/** A connection that was in use this lately may have a request on its way, which closing it would fail. */
+const LINGER_MS = 300;
+const POLL_MS = 10;
+/** A flood of new connections holds a stop up no longer than this many turns of the event loop. */
+const MAX_ACCEPT_TURNS = 100;
+
+const dismissals = new WeakMap<ServerResponse, AbortController>();
+
+function controllerOf(response: ServerResponse): AbortController {
+  const known = dismissals.get(response);
+  if (known) return known;
+  const controller = new AbortController();
+  dismissals.set(response, controller);
+  if (response.destroyed || response.req.socket.destroyed) controller.abort();
+  else response.once('close', () => controller.abort());
+  return controller;
+}
+
+/** Aborts when an open-ended request should wait no longer: its client has left, or this API is stopping. */
+export function dismissal(response: ServerResponse): AbortSignal {
+  return controllerOf(response).signal;
+}
+
+/** Takes an HTTP server out of service without failing a request that it has accepted. */
+export class Departure {
+  private readonly open = new Set<ServerResponse>();
+  private activeAtMs = -Infinity;
+  private accepted = 0;
+  private leaving = false;
+
+  constructor(private readonly server: Server) {
+    server.on('connection', () => {
+      this.accepted++;
+      this.activeAtMs = performance.now();
+    });
+    server.prependListener('request', (_request: IncomingMessage, response: ServerResponse) => {
+      this.open.add(response);
+      response.once('close', () => {
+        this.open.delete(response);
+        this.activeAtMs = performance.now();
+      });
+      if (this.leaving) this.dismiss(response);
+    });
+  }
+
+  /** Resolves with how many requests were still open when time ran out. */
+  async leave(): Promise<number> {
+    const deadlineMs = performance.now() + FINISH_MS;
+    this.leaving = true;
+    for (const response of this.open) this.dismiss(response);
+    await this.stopListening();
+    const isBusy = (): boolean => this.open.size > 0 || performance.now() - this.activeAtMs < LINGER_MS;
+    while (isBusy() && performance.now() < deadlineMs) await sleep(POLL_MS);
+    return this.open.size;
+  }
+
+  private dismiss(response: ServerResponse): void {
+    response.shouldKeepAlive = false;
+    controllerOf(response).abort();
+  }
+
+  /** The kernel resets the connections that it has accepted for us and we have not yet taken. */
+  private async stopListening(): Promise<void> {
+    await nextTurn();
+    for (let turn = 0, before = -1; turn < MAX_ACCEPT_TURNS && before !== this.accepted; turn++) {
+      before = this.accepted;
+      await nextTurn();
+    }
+    // HTTP's own `close` would also cut the idle connections.
+    if (this.server.listening) Listener.prototype.close.call(this.server);
+  }
+}
