@@ -4,7 +4,7 @@ import type { DrainStep } from '#libs/domain';
 import type { Followed, RegionLog } from '#libs/log';
 import { Pacer } from './pacer.js';
 
-/** Timers run on a steady clock and deadlines on the time of day, which may jump. */
+/** Timers run on a steady clock and deadlines on the writer's, which a takeover may move. */
 const MAX_SLEEP_MS = 10_000;
 const ACTOR = 'drainer';
 
@@ -44,11 +44,11 @@ export class DrainerService {
   private run(): void {
     if (this.stopped || this.sending) return;
     clearTimeout(this.timer);
-    const steps = this.pacer.takeProposal({ nowMs: Date.now(), newId: randomUUID });
+    const steps = this.pacer.takeProposal({ nowMs: this.log.nowMs(), newId: randomUUID });
     const { wakeAtMs } = this.pacer;
     if (steps) void this.propose(steps);
     else if (wakeAtMs !== null)
-      this.timer = setTimeout(() => this.run(), Math.min(Math.max(wakeAtMs - Date.now(), 1), MAX_SLEEP_MS));
+      this.timer = setTimeout(() => this.run(), Math.min(Math.max(wakeAtMs - this.log.nowMs(), 1), MAX_SLEEP_MS));
   }
 
   private async propose(steps: DrainStep[]): Promise<void> {
@@ -60,7 +60,7 @@ export class DrainerService {
       if (!this.stopped) this.logger.warn({ err }, 'A proposal got no answer');
     }
     this.sending = false;
-    this.pacer.answered(Date.now());
+    this.pacer.answered(this.log.nowMs());
     this.wake();
   }
 }

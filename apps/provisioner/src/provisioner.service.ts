@@ -45,7 +45,7 @@ export class ProvisionerService implements StewardHost {
   }
 
   nowMs(): number {
-    return Date.now();
+    return this.log.nowMs();
   }
 
   newId(): string {

@@ -232,6 +232,18 @@ describe('commands', () => {
     expect(region.commits.map(({ time }) => time)).toEqual([START_MS, START_MS]);
   });
 
+  test('after a writer whose clock was far ahead, time runs on and deadlines still fall due', () => {
+    const { region } = led();
+    region.nowMs += 1000 * HOUR;
+    region.send(registerJob(service()));
+    region.nowMs -= 1000 * HOUR;
+    region.start('first');
+    region.wait(9 * MINUTE);
+    expect(region.state.deployments.all()).toMatchObject([{ status: 'running' }]);
+    region.wait(2 * MINUTE);
+    expect(region.state.deployments.all()).toMatchObject([{ status: 'failed' }]);
+  });
+
   test('one whose commit is too large is refused, and the writer goes on', () => {
     const { region } = led();
     expect(region.send(applyPool('p', 'x'.repeat(MAX_COMMIT_BYTES)))).toMatchObject(

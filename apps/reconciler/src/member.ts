@@ -74,7 +74,7 @@ export class Member {
 
   onSignal(signal: Signal): void {
     if (signal.type === 'NodesHeard') {
-      if (this.role.name === 'writer') this.role.writer.hear(signal.nodeIds);
+      if (this.role.name === 'writer') this.role.writer.hear(signal.nodeIds, signal.api);
     } else if ('epoch' in signal && signal.epoch === this.replica.position.epoch) {
       this.writerHeardAtMs = this.host.steadyMs();
       if (signal.type === 'WriterResigned' && this.role.name === 'standby') this.stand();

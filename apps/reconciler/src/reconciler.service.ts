@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { timeOfDayMs } from '#libs/clock';
 import type { Current, Request, Signal } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import type { Host, Settings } from './host.js';
@@ -30,7 +31,7 @@ export class ReconcilerService {
   /** Call once the subscriptions are live, so that a new writer misses no request that its takeover prompts. */
   start(): void {
     const host: Host = {
-      wallMs: () => Date.now(),
+      wallMs: timeOfDayMs,
       steadyMs: () => performance.now(),
       newId: randomUUID,
       onFault: (subject, err) => this.logger.error({ subject, err }, 'A decision failed, and changed nothing'),

@@ -24,6 +24,7 @@ import {
   refuse,
   refuseUntimely,
   ROUTINE,
+  runOn,
   withReceipt,
   type Cause,
   type Command,
@@ -75,6 +76,8 @@ export class Writer {
   private readonly liveness: Liveness;
   private readonly foreignHealth = new ForeignHealth();
   private readonly requests = new Map<string, Current<Request>>();
+  /** The log's time at the takeover, and when that was. */
+  private readonly inherited: { readonly timeMs: number; readonly atMs: number };
   private passesSinceCommand = 0;
   private collectAtMs: number;
 
@@ -85,6 +88,7 @@ export class Writer {
   ) {
     this.state = forkState(replica);
     this.epoch = replica.position.epoch;
+    this.inherited = { timeMs: replica.position.timeMs, atMs: host.steadyMs() };
     this.agenda = new Agenda(this.state);
     this.liveness = new Liveness(settings.nodeTimeoutMs, host.steadyMs());
     this.collectAtMs = this.nextCollectionMs();
@@ -101,8 +105,8 @@ export class Writer {
     if (this.requests.size < MAX_WAITING_REQUESTS) this.requests.set(request.id, request);
   }
 
-  hear(nodeIds: readonly string[]): void {
-    this.liveness.hearApi(nodeIds, this.host.steadyMs());
+  hear(nodeIds: readonly string[], api?: string): void {
+    this.liveness.hearApi(nodeIds, this.host.steadyMs(), api);
   }
 
   /** Does what has fallen due by the clock. */
@@ -214,7 +218,9 @@ export class Writer {
   }
 
   private inputs(): Inputs {
-    const nowMs = Math.max(this.host.wallMs(), this.state.position.timeMs);
+    // If an earlier writer's clock was ahead, time must not stand still until this one has caught up.
+    const inheritedMs = Math.floor(runOn(this.inherited.timeMs, this.host.steadyMs() - this.inherited.atMs));
+    const nowMs = Math.max(this.host.wallMs(), this.state.position.timeMs, inheritedMs);
     const graceLeftMs = this.liveness.graceLeftMs(this.host.steadyMs());
     return { nowMs, newId: () => this.host.newId(), graceUntilMs: graceLeftMs > 0 ? nowMs + graceLeftMs : 0 };
   }

@@ -8,6 +8,7 @@ export { follow, type Applied } from './log/follow.js';
 export * from './log/messages.js';
 export * from './log/records.js';
 export * from './log/requests.js';
+export * from './log/time.js';
 
 export type { Command, CommandOf } from './state/commands.js';
 export { decide } from './state/decide.js';

@@ -7,7 +7,8 @@ import { family, record, type ValueOf } from '../schema/versioned.js';
 export const API_SIGNAL_INTERVAL_MS = 1000;
 
 const signalKinds = [
-  record('NodesHeard', 1, { nodeIds: z.array(id) }),
+  // `api` names the instance that holds these nodes' connections.
+  record('NodesHeard', 1, { nodeIds: z.array(id), api: id.optional() }),
   record('WriterAlive', 1, { epoch: whole }),
   // Lets a standby take over at once after a clean stop.
   record('WriterResigned', 1, { epoch: whole }),

@@ -49,3 +49,24 @@ test('deadlines wait for as long as no API is heard, and one reconnect period mo
   hear(liveness, [], 600, 602);
   expect(liveness.graceLeftMs(602 * SECOND)).toBe(RECONNECT_PERIOD_MS - 2 * SECOND);
 });
+
+test('a node whose API hangs gets time to move to another, and no more', () => {
+  const liveness = new Liveness(TIMEOUT_MS, 0);
+  const hearOnlyB = (second: number) => {
+    liveness.hearApi(['b'], second * SECOND, 'two');
+    return liveness.silentNodes(state);
+  };
+  liveness.hearApi(['a'], 0, 'one');
+  for (let second = 0; second <= 22; second++) expect(hearOnlyB(second)).toEqual([]);
+  expect(hearOnlyB(23)).toEqual(['a']);
+});
+
+test('when an API comes back, its nodes get a whole timeout', () => {
+  const liveness = new Liveness(TIMEOUT_MS, 0);
+  liveness.hearApi(['a'], 0, 'one');
+  for (let second = 0; second <= 20; second++) {
+    liveness.hearApi(['b'], second * SECOND, 'two');
+    if (second >= 9) liveness.hearApi([], second * SECOND, 'one');
+    expect(liveness.silentNodes(state)).toEqual(second < 20 ? [] : ['a']);
+  }
+});

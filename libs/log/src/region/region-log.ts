@@ -10,6 +10,7 @@ import type { Topics } from '../topics/topics.js';
 import { either, pause } from '../waiting.js';
 import { CATCH_UP_TIMEOUT_MS, CatchUp } from './catch-up.js';
 import { establishLogId } from './log-id.js';
+import { RegionClock } from './region-clock.js';
 import { appliedBatches, type Replay } from './replay.js';
 import { Replica, type RecordListener } from './replica.js';
 import { ANSWER_TIMEOUT_MS, Sender, type Outcome } from './sender.js';
@@ -22,6 +23,9 @@ export interface RegionLog {
   readonly state: State;
   /** Resolves if the replica has had to stop: a record cannot be read, history was lost, or a listener threw. */
   readonly failed: Promise<Error>;
+
+  /** The writer's time, as well as it is known here. Compare this, not the machine's clock, with times in `state`. */
+  nowMs(): number;
 
   /** Calls `listener` synchronously after each record is applied, until the result is called. */
   onRecord(listener: RecordListener): () => void;
@@ -100,7 +104,8 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
   logger.info({ region, logId, snapshotIndex, index: cursor.state.position.index }, 'Caught up with the log');
 
   const catchUp = new CatchUp(topics, replica, options.catchUpTimeoutMs ?? CATCH_UP_TIMEOUT_MS);
-  const sender = new Sender(topics, replica, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
+  const clock = new RegionClock(replica);
+  const sender = new Sender(topics, replica, clock, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
   const survey = new Survey(topics, { logId, logger, signal: replica.stopped });
   const sendSignal = async (signal: Signal): Promise<void> =>
     topics.append('signals', [encodeSignal(signal, formatLevelOf(cursor.state))]);
@@ -110,6 +115,7 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     topics,
     state: cursor.state,
     failed: replica.failed,
+    nowMs: () => clock.nowMs(),
     onRecord: (listener) => replica.onRecord(listener),
     caughtUp: () => catchUp.wait(),
     send: (command, actor, delivery) => sender.send(command, actor, delivery),

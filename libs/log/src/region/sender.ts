@@ -18,6 +18,7 @@ import {
 import { asError, OutcomeUnknown, TooManyCommands } from '../errors.js';
 import { MAX_RECORD_BYTES, type Topics } from '../topics/topics.js';
 import { deferred, type Deferred } from '../waiting.js';
+import type { RegionClock } from './region-clock.js';
 import type { Replica } from './replica.js';
 
 /** Outlasts a takeover and a broker's restart. */
@@ -38,7 +39,9 @@ interface Unanswered {
   readonly id: string;
   readonly text: string;
   readonly bytes: number;
-  readonly outcome: Deferred<Outcome>;
+  readonly expiry: number;
+  /** Null if the command had expired when the writer came to it. */
+  readonly outcome: Deferred<Outcome | null>;
   readonly repeat: NodeJS.Timeout;
   readonly deadline: NodeJS.Timeout;
 }
@@ -54,6 +57,7 @@ export class Sender {
   constructor(
     private readonly topics: Topics,
     private readonly replica: Replica,
+    private readonly clock: RegionClock,
     private readonly timeoutMs: number,
   ) {
     replica.onRecord((applied, record) => this.observe(applied, record));
@@ -63,12 +67,25 @@ export class Sender {
   }
 
   async send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome> {
+    const deadlineMs = performance.now() + this.timeoutMs;
+    for (;;) {
+      // A command that expired can never take effect, and its refusal has told the writer's time, so it may go again.
+      const outcome = await this.attempt(command, actor, delivery, deadlineMs);
+      if (outcome) return outcome;
+    }
+  }
+
+  private async attempt(
+    command: Command,
+    actor: string,
+    delivery: Delivery | undefined,
+    deadlineMs: number,
+  ): Promise<Outcome | null> {
     this.replica.stopped.throwIfAborted();
     const { state } = this.replica.cursor;
-    const { index, timeMs } = state.position;
+    const { index } = state.position;
     const id = randomUUID();
-    // Expiry is judged in commit time, which is ahead of this clock if a writer's ever was.
-    const expiry = Math.max(Date.now(), timeMs) + COMMAND_LIFE_MS;
+    const expiry = this.clock.nowMs() + COMMAND_LIFE_MS;
     const encoded = encode({ type: 'request', id, expiry, actor, command, delivery }, formatLevelOf(state));
     if (!encoded.ok) {
       if (!delivery || command.type === 'AnswerMessage') return { index, result: encoded };
@@ -81,8 +98,11 @@ export class Sender {
     }
 
     const repeat = setInterval(() => this.post(request), REPEAT_MS);
-    const deadline = setTimeout(() => this.giveUp(request, this.silence()), this.timeoutMs);
-    const request: Unanswered = { id, text, bytes, outcome: deferred(), repeat, deadline };
+    const deadline = setTimeout(
+      () => this.giveUp(request, this.silence()),
+      Math.max(0, deadlineMs - performance.now()),
+    );
+    const request: Unanswered = { id, text, bytes, expiry, outcome: deferred(), repeat, deadline };
     this.unanswered.set(id, request);
     this.unansweredBytes += bytes;
     this.post(request);
@@ -91,9 +111,9 @@ export class Sender {
 
   private observe(applied: Applied | null, record: LogRecord): void {
     if (applied?.commit.commandId) {
-      const { commandId, index, result } = applied.commit;
+      const { commandId, index, result, time } = applied.commit;
       const request = this.unanswered.get(commandId);
-      if (request) this.forget(request).resolve({ index, result });
+      if (request) this.forget(request).resolve(!result.ok && time > request.expiry ? null : { index, result });
     } else if (record.type === 'takeover' && record.nonce === this.replica.cursor.state.position.writer?.nonce) {
       for (const request of this.unanswered.values()) this.post(request);
     }
@@ -127,7 +147,7 @@ export class Sender {
     this.forget(request).reject(new OutcomeUnknown(`The write may or may not have taken effect. ${why}`));
   }
 
-  private forget(request: Unanswered): Deferred<Outcome> {
+  private forget(request: Unanswered): Unanswered['outcome'] {
     clearInterval(request.repeat);
     clearTimeout(request.deadline);
     this.unanswered.delete(request.id);

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { decodeRequest, refuse, type Request } from '#libs/domain';
+import { decodeRequest, refuseUntimely, refuse, type Request } from '#libs/domain';
 import { OutcomeUnknown, TooManyCommands } from '../errors.js';
 import { MAX_UNANSWERED } from '../region/sender.js';
 import { MAX_RECORD_BYTES } from '../topics/topics.js';
@@ -61,9 +61,27 @@ export function commandsContract(newLog: NewLog): void {
     await log.caughtUp();
     const sent = log.send(applyNamespace('b'), 'me').catch((error: unknown) => error);
     const [text = ''] = await take(await log.topics.follow('commands', 0), 1);
-    expect(decodeRequest(text).expiry).toBe(future + 30_000);
+    expect(decodeRequest(text).expiry).toBeGreaterThanOrEqual(future + 30_000);
     await log.close();
     expect(await sent).toBeInstanceOf(OutcomeUnknown);
+  });
+
+  test('a command that the writer finds expired is sent again, by the time of that refusal', async () => {
+    const log = await openLog(await (await newLog())());
+    const time = Date.now() + 3_600_000;
+    const sent = log.send(applyNamespace('b'), 'me');
+    const requestAfter = async (timeMs: number) => {
+      for await (const { values } of await log.topics.follow('commands', 0)) {
+        const found = values.map(decodeRequest).find(({ expiry }) => expiry > timeMs);
+        if (found) return found;
+      }
+      throw new Error('The topic was closed');
+    };
+    const late = await requestAfter(0);
+    const refusal = { ...answering(late), time, result: refuseUntimely(late, time)!, events: [] };
+    await log.topics.append('events', [commit(1, 'a', refusal)]);
+    await log.topics.append('events', [commit(2, 'b', { ...answering(await requestAfter(time)), time })]);
+    expect(await sent).toMatchObject({ index: 2, result: { ok: true } });
   });
 
   test('without a writer, the outcome is unknown', async () => {

@@ -1,0 +1,1 @@
+export { timeOfDayMs } from './time-of-day.js';
