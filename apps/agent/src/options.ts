@@ -1,18 +1,10 @@
 import type { Logger } from 'pino';
+import type { Allowances } from '#libs/domain';
 
 export interface HostVolume {
   readonly name: string;
   readonly path: string;
   readonly readOnly: boolean;
-}
-
-/** What a task may ask for beyond its isolation. All is off unless given. */
-export interface Allowances {
-  readonly privileged?: boolean;
-  /** Beyond Nomad's default list: in lower case without `cap_`, or `all`. */
-  readonly capabilities?: readonly string[];
-  readonly hostNamespaces?: boolean;
-  readonly hostPaths?: boolean;
 }
 
 export interface AgentOptions {

@@ -3,7 +3,8 @@ import type { TaskSpec } from '#libs/domain';
 import { runTool } from './tools.js';
 
 export interface Account {
-  readonly name: string;
+  /** Undefined for a number that the node has no account for. */
+  readonly name: string | undefined;
   readonly uid: number;
   readonly gid: number;
   readonly home: string;
@@ -25,20 +26,20 @@ function isOwnName(user: string): boolean {
   }
 }
 
-/** Takes a name or a number, and after a colon a group. */
-async function findAccount(user: string): Promise<Account> {
-  const [name = '', group] = user.split(':');
+/** Takes a name or a number, and after a colon a group. Empty stands for nobody. */
+export async function findAccount(user: string): Promise<Account> {
+  const [name = '', group] = (user || 'nobody').split(':');
   const entry = await entryOf('passwd', name);
   const uid = asId(entry?.[2] ?? name);
   if (uid === undefined) throw new Error(`user ${JSON.stringify(name)} does not exist on this node`);
   const gid = group ? asId((await entryOf('group', group))?.[2] ?? group) : (asId(entry?.[3] ?? '') ?? uid);
   if (gid === undefined) throw new Error(`the group of user ${JSON.stringify(user)} does not exist on this node`);
-  return { name: entry?.[0] ?? name, uid, gid, home: entry?.[5] ?? '/' };
+  return { name: entry?.[0], uid, gid, home: entry?.[5] ?? '/' };
 }
 
 /** Whom a task's processes run as. Undefined for the agent's own user, and for a container, whose image decides. */
 export async function ownerOf({ Driver, User }: TaskSpec): Promise<Account | undefined> {
-  if (Driver === 'exec') return findAccount(User || 'nobody');
+  if (Driver === 'exec') return findAccount(User);
   if (Driver !== 'raw_exec' || User === '' || isOwnName(User)) return undefined;
   const account = await findAccount(User);
   if (account.uid === process.getuid?.() && account.gid === process.getgid?.()) return undefined;

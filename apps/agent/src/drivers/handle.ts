@@ -22,6 +22,7 @@ const containerHandleSchema = z.object({
   /** The engine's address, so that the run is found whatever flags the next agent has. */
   engine: z.string(),
   logs: z.enum(['none', 'streams', 'terminal']),
+  prefersIpv6: z.boolean(),
   address: z.string().nullable(),
 });
 export type ContainerHandle = z.infer<typeof containerHandleSchema>;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOG_WAIT_MS, MAX_LOG_CHUNK_BYTES, type LogPosition, type LogStart } from '#libs/client';
+import { openRegular } from '../disk/inside.js';
 import { logIndexes } from './log-files.js';
 
 const FOLLOW_POLL_MS = 100;
@@ -32,9 +32,12 @@ function locate(log: string, start: LogStart): LogPosition {
 }
 
 async function readBytes(path: string, offset: number, length: number): Promise<Buffer> {
-  const handle = await open(path).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== 'ENOENT') throw error;
-  });
+  const handle = await openRegular(path).then(
+    ({ handle }) => handle,
+    (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT') throw error;
+    },
+  );
   if (!handle) return Buffer.alloc(0);
   try {
     const { buffer, bytesRead } = await handle.read(Buffer.alloc(length), 0, length, offset);

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TaskSpec } from '#libs/domain';
 
@@ -35,12 +35,35 @@ export class RunFiles {
     return this.numbers('exit')[0];
   }
 
-  private numbers(name: string): number[] {
+  /** For a run that has no wrapper to do it. */
+  recordExit(status: number): void {
+    writeFileSync(join(this.directory, 'exit'), `${status}\n`);
+  }
+
+  recordOomKill(): void {
+    writeFileSync(join(this.directory, 'oom'), '');
+  }
+
+  wasOomKilled(): boolean {
+    return existsSync(join(this.directory, 'oom'));
+  }
+
+  /** What went wrong on the way to the command, if anything was said. */
+  complaint(): string {
+    return this.text('complaint').trim().replace(/\s+/g, ' ');
+  }
+
+  /** Empty unless the file holds a whole line. */
+  numbers(name: string): number[] {
+    const line = this.text(name);
+    return line.endsWith('\n') ? line.trim().split(/ +/).map(Number) : [];
+  }
+
+  private text(name: string): string {
     try {
-      const line = readFileSync(join(this.directory, name), 'latin1');
-      return line.endsWith('\n') ? line.trim().split(' ').map(Number) : [];
+      return readFileSync(join(this.directory, name), 'utf8');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
       throw error;
     }
   }

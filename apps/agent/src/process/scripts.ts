@@ -2,7 +2,7 @@
 // No text of a job is ever part of a script: it travels in arguments and in the environment.
 
 /** A task may signal its whole group, and so does the agent. Only the task should end of it. */
-const SURVIVED_SIGNALS =
+export const SURVIVED_SIGNALS =
   'HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM TSTP TTIN TTOU XCPU XFSZ VTALRM PROF IO SYS';
 
 /**
@@ -35,36 +35,38 @@ pump() {
   done
 }`;
 
-/** Writes `started`, then becomes the task. Its own redirections keep the wrapper's remarks out of the logs. */
-const BECOME_TASK = `exec </dev/null >"$2" 2>"$3" && echo "$$ $4" >"$1/started" && shift 4 && exec "$@"`;
+/**
+ * Arguments: the run's directory, where its two outputs go, and the command. Writes `started`, then becomes the task.
+ * Its own redirections keep the wrapper's remarks out of the logs. In a pid namespace, only /proc tells the host's pid.
+ */
+export const BECOME_TASK = `drover_pid=$$
+[ -r /proc/self/stat ] && read -r drover_pid drover_rest </proc/self/stat
+exec </dev/null >"$2" 2>"$3" && echo "$drover_pid $drover_pumps" >"$1/started" && unset drover_pumps && shift 3 && exec "$@"`;
 
 /**
  * Arguments: the run's directory; the logs' path less `.stdout.N`, or empty for none; the two logs' current indexes;
- * the agent's PATH; the command and its arguments.
+ * the agent's PATH; and a command that leads to `BECOME_TASK`.
  *
  * It does nothing until the agent, having stored its pid, sends a line. If the agent dies first, it reads end of file
  * and leaves, so no task runs that the store does not know. The task runs in the foreground, since a shell starts
- * background commands with SIGINT ignored.
- *
- * `carriers` names variables that each hold a `NAME=value` which a shell would drop or change.
+ * background commands with SIGINT ignored. The pipes are open to any user, for a task that writes to /dev/stdout; their
+ * directory is not.
  */
-export function wrapperScript(carriers: readonly string[]): string {
-  const words = [...carriers.map((name) => `-u ${name}`), ...carriers.map((name) => `"$${name}"`)];
-  const restore = carriers.length === 0 ? '' : `/usr/bin/env ${words.join(' ')}`;
-  return `${PUMP}
+export const WRAPPER = `${PUMP}
 trap : ${SURVIVED_SIGNALS}
 read -r drover_go || exit
 drover_run=$1 drover_out=/dev/null drover_err=/dev/null drover_pumps=
 if [ -n "$2" ]; then
   drover_out=$1/stdout drover_err=$1/stderr
-  (PATH=/usr/bin:/bin:$5; mkfifo "$drover_out" "$drover_err") || exit
+  (PATH=/usr/bin:/bin:$5; mkfifo -m 622 "$drover_out" "$drover_err") || exit
   (trap '' ${SURVIVED_SIGNALS}; pump "$drover_out" "$2.stdout" "$3" "$5" <"$drover_out") &
   drover_pumps=$!
   (trap '' ${SURVIVED_SIGNALS}; pump "$drover_err" "$2.stderr" "$4" "$5" <"$drover_err") &
   drover_pumps="$drover_pumps $!"
 fi
 shift 5
-/bin/sh -c '${BECOME_TASK}' task "$drover_run" "$drover_out" "$drover_err" "$drover_pumps" ${restore} "$@"
+export drover_pumps
+"$@" 2>"$drover_run/complaint"
 echo $? >"$drover_run/exit"
+[ -s "$drover_run/started" ] || : 1<>"$drover_out" 2<>"$drover_err"
 `;
-}

@@ -24,12 +24,16 @@ describe.each([
   });
 
   async function hold(script: string) {
+    const files = new RunFiles(join(directory, 'run'));
+    const logConfig = { MaxFiles: 1, MaxFileSizeMB: 1, Disabled: false };
+    files.reset();
+    files.setLogLimits(logConfig);
     const held = await spawnHeld({
       launch: { command: 'sh', args: ['-c', script], environment: new Map(), workDirectory: directory },
       taskDirectory: directory,
       logPrefix: join(directory, 't'),
-      logConfig: { MaxFiles: 1, MaxFileSizeMB: 1, Disabled: false },
-      files: new RunFiles(join(directory, 'run')),
+      logConfig,
+      files,
       table,
     });
     spawned = held.process;

@@ -23,7 +23,7 @@ export function sendSignal(pid: number, signal: string): void {
 
 /** One run of a task, whether this agent started it or an earlier one did. Every wait ends with its `abort` signal. */
 export class TaskProcess {
-  private readonly tree: ProcessTree;
+  protected readonly tree: ProcessTree;
 
   constructor(
     readonly run: Run,
@@ -94,7 +94,7 @@ export class TaskProcess {
     return alive;
   }
 
-  private async main(): Promise<ProcessInfo | undefined> {
+  protected async main(): Promise<ProcessInfo | undefined> {
     const taskPid = this.files.started()?.taskPid;
     return (await this.tree.members()).workers.find((info) => info.pid === taskPid);
   }

@@ -53,12 +53,12 @@ export const driverFlags = [
   new Flag('--host-volume <name=path[:ro]>', 'a host volume to offer; repeat it for more', hostVolume, {
     repeatable: true,
   }),
-  new Flag('--allow-privileged', 'let tasks be privileged, use devices, and run exec as root'),
+  new Flag('--allow-privileged', 'let containers be privileged, and exec tasks run as root'),
   new Flag('--allow-caps <names>', "capabilities that tasks may add beyond Nomad's default list", capabilities, {
     repeatable: true,
   }),
   new Flag('--allow-host-namespaces', "let tasks share the host's pid, ipc, uts, user and cgroup namespaces"),
-  new Flag('--allow-host-paths', 'let containers mount paths outside their allocation, and named volumes'),
+  new Flag('--allow-host-paths', 'let containers mount devices, named volumes and paths outside their allocation'),
 ];
 
 export function driverOptionsOf(flags: DriverFlags): DriverOptions {
@@ -76,7 +76,7 @@ export function driverOptionsOf(flags: DriverFlags): DriverOptions {
 }
 
 /** The same flags as `DROVER_*` variables, for the agents that `drover dev` starts. */
-export function driverVariablesOf(flags: Partial<DriverFlags> & object): Record<string, string> {
+export function driverVariablesOf(flags: DriverFlags): Record<string, string> {
   const volumes = flags.hostVolume?.map(({ name, path, readOnly }) => `${name}=${path}:${readOnly ? 'ro' : 'rw'}`);
   const values = new Map<string, string | boolean | string[] | undefined>(
     Object.entries({ ...flags, hostVolume: volumes }),

@@ -1,3 +1,9 @@
+import { closest, distance } from 'fastest-levenshtein';
+import type { z } from 'zod';
+import { dockerSettings } from '../driver/docker-config.js';
+import { block } from '../driver/fields.js';
+import { execSettings } from '../driver/process-config.js';
+import { describeFault } from '../driver/read-config.js';
 import { quote } from './format.js';
 import type { Report } from './report.js';
 import type { TaskSpec } from './spec.js';
@@ -32,12 +38,62 @@ function parseRawExec(input: Config, report: Report): Config {
   return config;
 }
 
-export function parseConfig(driver: string, input: Config, report: Report): Config {
-  if (driver === 'raw_exec') return parseRawExec(input, report.within('config'));
-  if (driver !== '') {
-    report.warn(
-      `Drover's agents have only the raw_exec driver, so a task that needs ${quote(driver)} will wait unplaced`,
+/** A slip of this many letters gets a suggestion. */
+const MAX_TYPO_DISTANCE = 3;
+const MAX_SETTING_LENGTH = 64;
+
+/** Nomad's settings that change nothing here, and why. */
+const IGNORED = new Map([
+  ['docker container_exists_attempts', 'a container that is in the way is removed'],
+  ['docker isolation', 'it is for Windows'],
+]);
+
+function checkerOf(driver: string, settings: z.ZodRawShape): (input: Config, report: Report) => Config {
+  const names = Object.keys(settings);
+  const schema = block(settings);
+  const isKept = (key: string, report: Report): boolean => {
+    if (names.includes(key)) return true;
+    const reason = IGNORED.get(`${driver} ${key}`);
+    const near = closest(key.slice(0, MAX_SETTING_LENGTH), names);
+    const hint = distance(key.slice(0, MAX_SETTING_LENGTH), near) <= MAX_TYPO_DISTANCE ? `; did you mean ${near}?` : '';
+    if (reason) report.warn(`${key} is ignored: ${reason}`);
+    else report.refuse(`${driver} has no setting ${quote(key)}${hint}`);
+    return false;
+  };
+  // The settings are stored as they were written, and read again on the node, once their references are filled in.
+  return (input, report) => {
+    const config = Object.fromEntries(
+      Object.entries(input).filter(([key, value]) => value !== null && isKept(key, report)),
     );
+    for (const issue of schema.safeParse(config, { reportInput: true }).error?.issues ?? []) {
+      if (typeof issue.input === 'string' && issue.input.includes('${')) continue;
+      const isMissing = issue.input === undefined && issue.path.length === 1;
+      report.refuse(isMissing ? `${driver} needs the setting ${String(issue.path[0])}` : describeFault(issue));
+    }
+    return config;
+  };
+}
+
+const PARSERS = new Map([
+  ['raw_exec', parseRawExec],
+  ['exec', checkerOf('exec', execSettings)],
+  ['docker', checkerOf('docker', dockerSettings)],
+]);
+
+const WAYS_OUT = new Map([
+  ['java', 'use exec with command = "java" and args = ["-jar", ...]'],
+  ['podman', 'use docker, which takes nearly the same config'],
+  ['containerd-driver', 'use docker'],
+  ['exec2', 'use exec'],
+  ['qemu', 'use raw_exec with the qemu-system command'],
+]);
+
+export function parseConfig(driver: string, input: Config, report: Report): Config {
+  const parse = PARSERS.get(driver);
+  if (parse) return parse(input, report.within('config'));
+  if (driver !== '') {
+    const wayOut = WAYS_OUT.get(driver) ?? 'use docker, exec or raw_exec';
+    report.warn(`Drover has no such driver, so a task that needs ${quote(driver)} will wait unplaced; ${wayOut}`);
   }
   return input;
 }

@@ -1,37 +1,46 @@
-import { z } from 'zod';
 import { matchesAny as matchesAnyGlob } from '../constraint/index.js';
+import { dockerConfigSchema, type DockerConfig } from '../driver/docker-config.js';
+import { execConfigSchema, type ExecConfig } from '../driver/process-config.js';
+import { readConfig } from '../driver/read-config.js';
 import { directoriesOf } from '../driver/view.js';
 import type { TaskSpec } from '../jobspec/index.js';
 import { nodeVariables, taskEnvironment, type AllocationContext, type DriverContext } from './environment.js';
-import { interpolator } from './interpolate.js';
-
-const processConfig = z.object({
-  command: z.string(),
-  args: z.array(z.string()).default([]),
-  work_dir: z.string().optional(),
-  denied_envvars: z.array(z.string()).default([]),
-});
+import { interpolator, type Interpolator, type Variables } from './interpolate.js';
 
 /** A process to start, with every reference filled in. */
 export interface Launch {
   readonly command: string;
   readonly args: readonly string[];
-  readonly environment: ReadonlyMap<string, string>;
+  readonly environment: Variables;
   readonly workDirectory: string;
+}
+
+export interface ContainerLaunch {
+  readonly config: DockerConfig;
+  readonly environment: Variables;
+}
+
+export function fillerOf(context: DriverContext, environment: Variables = taskEnvironment(context)): Interpolator {
+  return interpolator(environment, nodeVariables(context));
 }
 
 export const rawExecLaunch = (context: AllocationContext, task: TaskSpec): Launch =>
   processLaunch({ ...context, task });
 
 /** For `raw_exec` and `exec`. Its paths are as the task sees them. */
-export function processLaunch(context: DriverContext): Launch {
-  const config = processConfig.parse(context.task.Config);
+export function processLaunch(context: DriverContext): Launch & { readonly config: ExecConfig } {
   const environment = taskEnvironment(context);
-  const fill = interpolator(environment, nodeVariables(context));
+  const config = readConfig(execConfigSchema, context.task.Config, fillerOf(context, environment));
   return {
-    command: fill(config.command),
-    args: config.args.map(fill),
+    command: config.command,
+    args: config.args,
     environment: new Map([...environment].filter(([name]) => !matchesAnyGlob(config.denied_envvars, name))),
-    workDirectory: config.work_dir === undefined ? directoriesOf(context).task : fill(config.work_dir),
+    workDirectory: config.work_dir || directoriesOf(context).task,
+    config,
   };
+}
+
+export function containerLaunch(context: DriverContext): ContainerLaunch {
+  const environment = taskEnvironment(context);
+  return { config: readConfig(dockerConfigSchema, context.task.Config, fillerOf(context, environment)), environment };
 }

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { sendSignal } from '../process/task-process.js';
-import type { ExecRequest, Execution, TerminalSize } from './driver.js';
-import { runTool, toolPath } from './tools.js';
+import { sendSignal } from '../../process/task-process.js';
+import type { ExecRequest, Execution, TerminalSize } from '../driver.js';
+import { runTool, toolPath } from '../tools.js';
 
 /** After the command has ended, something that it left in the background may still hold its output open. */
 const OUTPUT_GRACE_MS = 1000;
