@@ -48,6 +48,10 @@ const IGNORED = new Map([
   ['docker isolation', 'it is for Windows'],
 ]);
 
+/** A reference stands for one value, never for a list or a block. */
+const wantsList = (issue: z.core.$ZodIssue): boolean =>
+  issue.code === 'invalid_type' && ['array', 'object', 'record'].includes(issue.expected);
+
 function checkerOf(driver: string, settings: z.ZodRawShape): (input: Config, report: Report) => Config {
   const names = Object.keys(settings);
   const schema = block(settings);
@@ -66,7 +70,7 @@ function checkerOf(driver: string, settings: z.ZodRawShape): (input: Config, rep
       Object.entries(input).filter(([key, value]) => value !== null && isKept(key, report)),
     );
     for (const issue of schema.safeParse(config, { reportInput: true }).error?.issues ?? []) {
-      if (typeof issue.input === 'string' && issue.input.includes('${')) continue;
+      if (!wantsList(issue) && typeof issue.input === 'string' && issue.input.includes('${')) continue;
       const isMissing = issue.input === undefined && issue.path.length === 1;
       report.refuse(isMissing ? `${driver} needs the setting ${String(issue.path[0])}` : describeFault(issue));
     }

@@ -1,3 +1,4 @@
+import { checkContainerNetworks } from '../driver/group-rules.js';
 import { quote } from './format.js';
 import { asksForSurge, mustStopFirst, SURGE_META_KEY } from './group.js';
 import type { GroupInput, JobInput } from './input.js';
@@ -136,5 +137,6 @@ export function parseGroup(input: GroupInput, job: GroupContext, outer: Report):
     Tasks: (input.Tasks ?? []).map((task) => parseTask(task, { ...owner, restart, diskMiB, volumes }, report)),
   };
   checkWhole(group, job.Type, report);
+  checkContainerNetworks(group, report);
   return group;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { specWith, withService, type Overrides } from '../jobspec/testing/jobs.js';
 import type { AllocationContext } from './environment.js';
-import { rawExecLaunch } from './launch.js';
+import { processLaunch } from './launch.js';
 import { resolveServices } from './services.js';
 
 function contextOf(overrides: Overrides, fields: Partial<AllocationContext['assignment']> = {}): AllocationContext {
@@ -30,7 +30,7 @@ function contextOf(overrides: Overrides, fields: Partial<AllocationContext['assi
 
 function launchOf(overrides: Overrides, fields = {}) {
   const context = contextOf(overrides, fields);
-  const launch = rawExecLaunch(context, context.group.Tasks[0]!);
+  const launch = processLaunch({ ...context, task: context.group.Tasks[0]! });
   return { ...launch, env: Object.fromEntries(launch.environment) };
 }
 

@@ -3,8 +3,7 @@ import { dockerConfigSchema, type DockerConfig } from '../driver/docker-config.j
 import { execConfigSchema, type ExecConfig } from '../driver/process-config.js';
 import { readConfig } from '../driver/read-config.js';
 import { directoriesOf } from '../driver/view.js';
-import type { TaskSpec } from '../jobspec/index.js';
-import { nodeVariables, taskEnvironment, type AllocationContext, type DriverContext } from './environment.js';
+import { nodeVariables, taskEnvironment, type DriverContext } from './environment.js';
 import { interpolator, type Interpolator, type Variables } from './interpolate.js';
 
 /** A process to start, with every reference filled in. */
@@ -23,9 +22,6 @@ export interface ContainerLaunch {
 export function fillerOf(context: DriverContext, environment: Variables = taskEnvironment(context)): Interpolator {
   return interpolator(environment, nodeVariables(context));
 }
-
-export const rawExecLaunch = (context: AllocationContext, task: TaskSpec): Launch =>
-  processLaunch({ ...context, task });
 
 /** For `raw_exec` and `exec`. Its paths are as the task sees them. */
 export function processLaunch(context: DriverContext): Launch & { readonly config: ExecConfig } {

@@ -8,6 +8,8 @@ import { cpuQuotaUs, cpuShares } from '../process/cgroups.js';
 import { ALLOCATION_LABEL, NODE_LABEL, type ContainerBody } from './containers.js';
 
 const MIB = 1024 * 1024;
+/** The engine adds some 70 bytes to each line, so a small log of short lines needs many times its size. */
+const MIN_ENGINE_LOG_MIB = 32;
 const DEFAULT_CPU_PERIOD_US = 100_000;
 
 export const ownLabels = ({ node, assignment }: AllocationContext): Record<string, string> => ({
@@ -119,10 +121,16 @@ function rights(config: DockerConfig): object {
   };
 }
 
-/** The engine holds the output while no agent copies it, so it keeps at least as much as the task's own logs would. */
+/**
+ * The engine holds the output while no agent copies it. Its files are large, because it skips any that is written and
+ * rotated while a reader is still in the one before.
+ */
 function logging({ LogConfig }: TaskSpec, { logging: given }: DockerConfig): object {
   const Type = given?.type || given?.driver || 'json-file';
-  const kept = { 'max-size': `${LogConfig.MaxFileSizeMB}m`, 'max-file': String(LogConfig.MaxFiles + 1) };
+  const kept = {
+    'max-size': `${Math.max(LogConfig.MaxFiles * LogConfig.MaxFileSizeMB, MIN_ENGINE_LOG_MIB)}m`,
+    'max-file': '2',
+  };
   return { Type, Config: { ...(Type === 'json-file' ? kept : {}), ...given?.config } };
 }
 

@@ -113,13 +113,15 @@ function containerName(task: string, allocId: string): string {
 }
 
 const bridgeSchema = z.object({
-  IPAM: z.object({ Config: z.array(z.object({ Gateway: z.string().optional() })).nullish() }),
+  IPAM: z.object({ Config: z.array(z.object({ Subnet: z.string(), Gateway: z.string().optional() })).nullish() }),
 });
 
 /** Jobs reach their host through `${attr.driver.docker.bridge_ip}`. */
 async function bridgeAttributes(engine: Engine): Promise<Record<string, string>> {
   const call = { abort: AbortSignal.timeout(PROBE_TIMEOUT_MS) };
   const bridge = await engine.json(bridgeSchema, 'GET', '/networks/bridge', call).catch(() => undefined);
-  const gateway = bridge?.IPAM.Config?.[0]?.Gateway;
+  const { Subnet = '', Gateway } = bridge?.IPAM.Config?.[0] ?? {};
+  // On its first start an engine names no gateway, and takes the subnet's first address.
+  const gateway = Gateway || Subnet.replace(/(\d+)\/\d+$/, (_, last: string) => String(Number(last) + 1));
   return gateway ? { 'driver.docker.bridge_ip': gateway } : {};
 }

@@ -1,86 +1,111 @@
 // Copies a container's output from the engine's log to the task's, each byte once, however often the agent dies.
 import { closeSync, constants, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LogWriter, type LogEnd } from '../../logs/log-writer.js';
+import { LogWriter } from '../../logs/log-writer.js';
 import type { RunPlace } from '../driver.js';
 import type { Engine } from './engine.js';
 import { frameSplitter, lineSplitter, type Frame } from './frames.js';
 
-const STREAMS = ['stdout', 'stderr'] as const;
 /** Each message begins with its time, in nanoseconds and UTC, and a space. */
 const STAMP = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.(\d{9})Z $/;
 const STAMP_BYTES = 31;
+const MARK_FILE = 'log-mark';
 /** Every mark is this long, so that one write replaces the last. */
-const MARK_BYTES = 96;
-
-/** The last message that was copied, and where it ended in the task's log. */
-interface Mark extends LogEnd {
-  /** The pieces of a long line share one time, so they are counted. */
-  readonly seconds: number;
-  readonly nanos: number;
-  readonly count: number;
-}
+const MARK_BYTES = 192;
+const NUMBERS_PER_STREAM = 6;
+/** The engine finds these last messages at once, where a search by time reads its whole log. */
+const RECENT_MESSAGES = 1000;
 
 /** One stream, for one request to the engine. */
 class StreamCopy {
-  private readonly writer: LogWriter;
-  private readonly markName: string;
-  mark: Mark;
-  /** Messages at the mark's time that have yet to come again. Undefined once the mark is passed. */
+  readonly writer: LogWriter;
+  /** The time of the last message that was copied. The pieces of a long line share one, so they are counted. */
+  private last: { seconds: number; nanos: number; count: number };
+  /** Messages of that time that have yet to come again. Undefined once they are passed. */
   private repeats: number | undefined;
-  /** Written after the mark, by an agent that died before it could move it. */
+  /** Written after that message, by an agent that died before it could move the mark. */
   private surplusBytes: number;
 
   constructor(
-    stream: Frame['stream'],
-    private readonly place: RunPlace,
+    log: string,
+    mark: readonly number[],
+    private readonly isTerminal: boolean,
   ) {
-    this.writer = new LogWriter(`${place.logPrefix}.${stream}`);
-    this.markName = `${stream}-mark`;
+    this.writer = new LogWriter(log);
     const { end } = this.writer;
-    const [file = end.file, size = end.size, seconds = 0, nanos = 0, count = 0] = place.files.numbers(this.markName);
-    this.mark = { file, size, seconds, nanos, count };
+    const [file = end.file, size = end.size, surplusBytes = 0, seconds = 0, nanos = 0, count = 0] = mark;
+    this.last = { seconds, nanos, count };
     this.repeats = count;
-    this.surplusBytes = this.writer.bytesAfter(this.mark);
-    if (seconds === 0 && this.surplusBytes === 0) this.store([]);
+    this.surplusBytes = surplusBytes + this.writer.bytesAfter({ file, size });
   }
 
-  take(messages: readonly Buffer[], isTerminal: boolean): void {
-    const pieces = messages.flatMap((message) => this.fresh(message, isTerminal) ?? []);
-    if (pieces.length > 0 && this.surplusBytes === 0) this.store(pieces);
+  get mark(): number[] {
+    const { seconds, nanos, count } = this.last;
+    return [this.writer.end.file, this.writer.end.size, this.surplusBytes, seconds, nanos, count];
   }
 
-  private fresh(message: Buffer, isTerminal: boolean): Buffer | undefined {
-    const stamp = message.toString('latin1', 0, STAMP_BYTES);
-    const [, date, fraction] = STAMP.exec(stamp) ?? [];
-    const { seconds, nanos } = date ? { seconds: Date.parse(`${date}Z`) / 1000, nanos: Number(fraction) } : this.mark;
-    const order = seconds - this.mark.seconds || nanos - this.mark.nanos;
-    if (this.repeats !== undefined && (order < 0 || (order === 0 && this.repeats-- > 0))) return undefined;
+  isOlder(message: Buffer): boolean {
+    return this.read(message).order < 0;
+  }
+
+  /** What the task's log lacks of it. */
+  fresh(message: Buffer): Buffer[] {
+    const { stamp, seconds, nanos, order } = this.read(message);
+    if (this.repeats !== undefined && (order < 0 || (order === 0 && this.repeats-- > 0))) return [];
     this.repeats = undefined;
-    this.mark = { ...this.mark, seconds, nanos, count: order === 0 ? this.mark.count + 1 : 1 };
+    this.last = { seconds, nanos, count: order === 0 ? this.last.count + 1 : 1 };
 
-    let text = date ? message.subarray(STAMP_BYTES) : message;
-    if (isTerminal && date) text = Buffer.from(text.toString('latin1').replaceAll(stamp, ''), 'latin1');
+    let text = message.subarray(stamp.length);
+    if (this.isTerminal && stamp) text = Buffer.from(text.toString('latin1').replaceAll(stamp, ''), 'latin1');
     const skipped = Math.min(this.surplusBytes, text.length);
     this.surplusBytes -= skipped;
-    return text.subarray(skipped);
+    return [text.subarray(skipped)];
   }
 
-  private store(pieces: readonly Buffer[]): void {
+  private read(message: Buffer): { stamp: string; seconds: number; nanos: number; order: number } {
+    const [stamp = '', date, fraction] = STAMP.exec(message.toString('latin1', 0, STAMP_BYTES)) ?? [];
+    const { seconds, nanos } = date ? { seconds: Date.parse(`${date}Z`) / 1000, nanos: Number(fraction) } : this.last;
+    return { stamp, seconds, nanos, order: seconds - this.last.seconds || nanos - this.last.nanos };
+  }
+}
+
+/** Both streams, which share one mark: so whatever came before a message that was copied has been copied too. */
+export class LogCopy {
+  private readonly streams: Readonly<Record<Frame['stream'], StreamCopy>>;
+
+  constructor(
+    private readonly place: RunPlace,
+    isTerminal: boolean,
+  ) {
+    const mark = place.files.numbers(MARK_FILE);
+    this.streams = {
+      stdout: new StreamCopy(`${place.logPrefix}.stdout`, mark.slice(0, NUMBERS_PER_STREAM), isTerminal),
+      stderr: new StreamCopy(`${place.logPrefix}.stderr`, mark.slice(NUMBERS_PER_STREAM), isTerminal),
+    };
+    if (mark.length === 0) this.take([]);
+  }
+
+  hasCopied({ stream, data }: Frame): boolean {
+    return this.streams[stream].isOlder(data);
+  }
+
+  take(frames: readonly Frame[]): void {
     const { files } = this.place;
     const [maxFileBytes = Infinity, maxFiles = Infinity] = files.numbers('limits');
-    this.writer.append(pieces, maxFileBytes);
-    const { file, size, seconds, nanos, count } = (this.mark = { ...this.mark, ...this.writer.end });
-    const line = `${[file, size, seconds, nanos, count].join(' ').padEnd(MARK_BYTES)}\n`;
-    const path = join(files.directory, this.markName);
-    const descriptor = openSync(path, constants.O_WRONLY | constants.O_CREAT);
+    for (const [stream, copy] of Object.entries(this.streams)) {
+      const pieces = frames.flatMap((frame) => (frame.stream === stream ? copy.fresh(frame.data) : []));
+      if (pieces.length > 0 || frames.length === 0) copy.writer.append(pieces, maxFileBytes);
+    }
+    const copies = Object.values(this.streams);
+    const line = copies.flatMap((copy) => copy.mark).join(' ');
+    const descriptor = openSync(join(files.directory, MARK_FILE), constants.O_WRONLY | constants.O_CREAT);
     try {
-      writeFileSync(descriptor, line);
+      writeFileSync(descriptor, `${line.padEnd(MARK_BYTES)}\n`);
     } finally {
       closeSync(descriptor);
     }
     // Only now, since the surplus is measured from the file that the mark names.
-    this.writer.prune(maxFiles);
+    for (const copy of copies) copy.writer.prune(maxFiles);
   }
 }
 
@@ -91,26 +116,25 @@ export interface LogSource {
 }
 
 /** Copies what has not been copied. With `follow`, it goes on until the container stops or the engine hangs up. */
-export async function copyLogs(
-  { engine, id, isTerminal }: LogSource,
-  place: RunPlace,
-  follow: boolean,
-  abort: AbortSignal,
-): Promise<void> {
-  const copies = STREAMS.map((stream) => ({ stream, copy: new StreamCopy(stream, place) }));
-  const since = String(Math.min(...copies.map(({ copy }) => copy.mark.seconds)));
-  const query = { stdout: '1', stderr: '1', timestamps: '1', follow: String(follow), since };
-  const split = isTerminal ? lineSplitter() : frameSplitter();
-  const take = (chunk: Buffer): void => {
-    abort.throwIfAborted();
-    const frames = split(chunk);
-    for (const { stream, copy } of copies) {
-      copy.take(
-        frames.filter((frame) => frame.stream === stream).map((frame) => frame.data),
-        isTerminal,
-      );
+export async function copyLogs(source: LogSource, place: RunPlace, follow: boolean, abort: AbortSignal): Promise<void> {
+  const { engine, id, isTerminal } = source;
+  const isBegun = place.files.numbers(MARK_FILE).length > 0;
+  const copy = new LogCopy(place, isTerminal);
+  /** False if those messages do not reach back to what was copied. */
+  const copyLast = async (tail: number | 'all'): Promise<boolean> => {
+    const query = { stdout: '1', stderr: '1', timestamps: '1', follow: String(follow), tail: String(tail) };
+    const split = isTerminal ? lineSplitter() : frameSplitter();
+    let joinsUp = tail === 'all';
+    for await (const chunk of await engine.stream('GET', `/containers/${id}/logs`, { query, abort })) {
+      abort.throwIfAborted();
+      const frames = split(chunk);
+      if (!frames[0]) continue;
+      joinsUp ||= copy.hasCopied(frames[0]);
+      if (!joinsUp) return false;
+      copy.take(frames);
     }
+    if (joinsUp && !follow) copy.take(split(Buffer.alloc(0)));
+    return joinsUp;
   };
-  for await (const chunk of await engine.stream('GET', `/containers/${id}/logs`, { query, abort })) take(chunk);
-  if (!follow) take(Buffer.alloc(0));
+  if (!isBegun || !(await copyLast(RECENT_MESSAGES))) await copyLast('all');
 }
