@@ -69,6 +69,8 @@ export class Link implements SessionHost {
     this.logger = options.logger;
     this.failed = new Promise((resolve) => (this.fail = resolve));
     this.outbox.onReport = () => this.session?.sendReports();
+    // A profile travels only in the Hello.
+    this.node.drivers.onChange = () => this.session?.close('the node has a new driver to tell of');
     this.dialling = this.keepDialling(options.addresses.map(socketUrl));
   }
 

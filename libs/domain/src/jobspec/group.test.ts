@@ -5,7 +5,12 @@ import { specWith } from './testing/jobs.js';
 const groupWith = (group, job) => groupOf(specWith({ group, job }), 'g');
 
 test("a group's resources are the sum of its tasks, and its disk", () => {
-  const Tasks = ['a', 'b'].map((Name) => ({ Name, Driver: 'exec', Resources: { CPU: 20, MemoryMB: 32 } }));
+  const Tasks = ['a', 'b'].map((Name) => ({
+    Name,
+    Driver: 'exec',
+    Config: { command: 'a' },
+    Resources: { CPU: 20, MemoryMB: 32 },
+  }));
   expect(groupResources(groupWith({ Tasks }))).toEqual({ cpuMhz: 40, memoryMiB: 64, diskMiB: 300 });
 });
 

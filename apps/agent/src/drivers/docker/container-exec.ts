@@ -26,7 +26,10 @@ export async function execInContainer(engine: Engine, containerId: string, reque
   const outputs = { stdout: new PassThrough(), stderr: new PassThrough() };
   const stdin = new Writable({
     write: (chunk: Buffer, _encoding, done) => void socket.write(chunk, () => done()),
-    final: (done) => void (socket.end(), done()),
+    final: (done) => {
+      socket.end();
+      done();
+    },
   });
 
   // The engine has no call to end it, but a local process can be signalled.

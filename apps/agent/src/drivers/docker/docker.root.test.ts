@@ -62,8 +62,20 @@ describe('docker', () => {
     };
     const fields = { User: '1234', Templates: [{ EmbeddedTmpl: 'conf\n', DestPath: 'local/app.conf' }] };
     expect((await node.outputOf(batch(container(script, config, fields)))).split('\n')).toEqual([
-      ...['h-0', '/local', 'uid=1234 gid=0 groups=0,77', '/secrets', 'conf', 'conf', '512', '321', '127.0.0.9\tdb'],
-      ...['search a.test', 'CapBnd:\t0000000000000400', 'read-only', 'docker-init', ''],
+      'h-0',
+      '/local',
+      'uid=1234 gid=0 groups=0,77',
+      '/secrets',
+      'conf',
+      'conf',
+      '512',
+      '321',
+      '127.0.0.9\tdb',
+      'search a.test',
+      'CapBnd:\t0000000000000400',
+      'read-only',
+      'docker-init',
+      '',
     ]);
   });
 

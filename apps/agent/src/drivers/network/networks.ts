@@ -75,7 +75,9 @@ export class Networks {
   }
 
   private inTurn<Result>(allocId: string, work: (file: RecordFile<NetworkRecord>) => Promise<Result>): Promise<Result> {
-    const prepare = async (): Promise<void> => void (await mkdir(this.directory, { recursive: true }));
+    const prepare = async (): Promise<void> => {
+      await mkdir(this.directory, { recursive: true });
+    };
     const begin = (): Promise<Result> =>
       work(new RecordFile(join(this.directory, `${allocId}.json`), networkRecords, prepare));
     const turn = (this.turns.get(allocId) ?? Promise.resolve()).then(begin, begin).finally(() => {

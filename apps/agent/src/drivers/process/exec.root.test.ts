@@ -8,7 +8,10 @@ import { TestNode } from '../testing/node.js';
 import { ownCgroups } from './cgroups.js';
 
 const host = mkdtempSync(`${tmpdir()}/drover-volumes-`);
-for (const name of ['data', 'fixed']) (mkdirSync(`${host}/${name}`), chmodSync(`${host}/${name}`, 0o777));
+for (const name of ['data', 'fixed']) {
+  mkdirSync(`${host}/${name}`);
+  chmodSync(`${host}/${name}`, 0o777);
+}
 const node = new TestNode([
   '--no-docker',
   `--host-volume=data[0]=${host}/data`,

@@ -52,9 +52,11 @@ export async function execute(
     if (named instanceof Readable) createInterface(named).once('line', resolve);
     child.once('exit', () => resolve(undefined));
   });
-  const kill = (): void => void (child.pid && sendSignal(-child.pid, 'SIGKILL'));
   const hangUp = (): void => child.stdio.forEach((stream) => stream?.destroy());
-  const end = (): void => (kill(), hangUp());
+  const end = (): void => {
+    if (child.pid) sendSignal(-child.pid, 'SIGKILL');
+    hangUp();
+  };
   if (abort.aborted) end();
   abort.addEventListener('abort', end);
   let grace: NodeJS.Timeout | undefined;
