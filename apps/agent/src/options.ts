@@ -11,6 +11,8 @@ export interface AgentOptions {
   /** URLs of API instances, tried in turn. */
   readonly addresses: readonly string[];
   readonly dataDir: string;
+  /** The secret of a token that may write nodes, for joining where ACLs are on. */
+  readonly token?: string;
   readonly name: string;
   readonly nodePool: string;
   readonly datacenter: string;

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { Database, Projection } from '#libs/projections';
 import { Reads, Writes } from './access/index.js';
+import { AclModule } from './acl/acl.module.js';
 import { AllocationsController } from './allocations/allocations.controller.js';
 import { BackupModule } from './backup/backup.module.js';
 import { SchedulerController } from './cluster/scheduler.controller.js';
@@ -43,7 +44,7 @@ interface Parts {
 }
 
 @Module({
-  imports: [BackupModule, HistoryModule, ImportModule, InboxModule, SchemaModule, VariablesModule],
+  imports: [AclModule, BackupModule, HistoryModule, ImportModule, InboxModule, SchemaModule, VariablesModule],
   controllers: [
     AllocationsController,
     DeploymentsController,

@@ -16,6 +16,16 @@ export interface ApiOptions {
   readonly mailbox?: Mailbox;
   /** The secret that variables are encrypted with. Without one, they are refused. */
   readonly variablesKey?: string;
+  /** Enforce ACLs even before a bootstrap. After one they are always enforced. */
+  readonly acl?: boolean;
+  /** Allows one more bootstrap, if it is the index of the last. */
+  readonly aclResetIndex?: number;
+  /** The policy that messages of the inbox topic act under. */
+  readonly inboxPolicy?: string;
+  /** The secret that this region shows other regions, if there is one at present. */
+  readonly replicationToken?: () => string | undefined;
+  /** A secret that lets nodes join and lists them, and is no token of the log's. For `drover dev`. */
+  readonly joinToken?: string;
   readonly version: string;
   readonly logger: Logger;
 }

@@ -20,7 +20,12 @@ export interface RunningApi {
 /** Resolves once it listens. Agents and writes are served from then on, and reads once the database is ready. */
 export async function startApi(options: ApiOptions): Promise<RunningApi> {
   const { log, host, port, version, logger } = options;
-  const peers = new Peers(log.region, options.authoritativeRegion ?? log.region, options.peers ?? new Map());
+  const peers = new Peers(
+    log.region,
+    options.authoritativeRegion ?? log.region,
+    options.peers ?? new Map(),
+    options.replicationToken,
+  );
   const database = new Database(options.database, logger);
   const projection = new Projection({ log, database, logger });
   const reads = new Reads(log, projection);

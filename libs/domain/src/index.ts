@@ -44,6 +44,7 @@ export type { Resources } from './resources/resources.js';
 export * from './driver/index.js';
 export * from './task/index.js';
 
+export * from './acl/index.js';
 export * from './format/index.js';
 export * from './history/index.js';
 export * from './import/index.js';
@@ -65,7 +66,7 @@ export { usageOf } from './region/usage.js';
 
 // For the writer, the drainer and the provisioner.
 export { awaitsListing, dueCalls, type DueCall } from './fleet/calls.js';
-export { wouldChange } from './fleet/decide.js';
+export { refuseUnforced, wouldChange } from './fleet/decide.js';
 export { joinAddressesOf } from './fleet/pools.js';
 export { declareAuthority } from './region/authority.js';
 export { concernsDrainer, proposeDrainSteps } from './drain/steps.js';

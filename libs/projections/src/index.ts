@@ -3,8 +3,8 @@ export { ProjectionMismatch, ProjectionUnavailable, TooManyReads } from './error
 export type { HistoryReader, Place } from './history/history-reader.js';
 export type { Revised, Revisions } from './history/lines.js';
 export { Projection, type Reading } from './projection.js';
-export type { Entry, Reader, Selection } from './reader.js';
+export { Reader, type Entry, type Selection } from './reader.js';
 export { registrationChanges } from './services.js';
-export type { Scope, Table } from './tables.js';
+export type { Bodies, Scope, Table } from './tables.js';
 export { Watches, type Seen } from './watches.js';
 export { verify, type Verdict } from './verify.js';

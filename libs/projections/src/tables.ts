@@ -23,7 +23,8 @@ type Unstored =
   | 'receipts'
   | 'inboxPosition'
   | 'imports'
-  | 'format';
+  | 'format'
+  | `acl${string}`;
 
 /** What each table stores: the replica's rows, and the services inside its allocations. */
 export interface Bodies extends Omit<Rows, Unstored> {

@@ -86,6 +86,10 @@ export class Link implements SessionHost {
     });
   }
 
+  get token(): string | undefined {
+    return this.options.token;
+  }
+
   get format(): StoreFormat {
     return this.store.format;
   }

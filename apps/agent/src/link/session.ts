@@ -18,6 +18,7 @@ export interface SessionHost {
   /** The newest assignments that this node has acted on. */
   readonly seen: LogMark | null;
   readonly format: StoreFormat;
+  readonly token: string | undefined;
   advanceTo(mark: LogMark): void;
   upgradeStore(level: number, begunIndex: number): void;
   /** A message has come from an API that knows this node. */
@@ -56,6 +57,7 @@ export class Session {
       type: 'Hello',
       nodeId: node.id,
       secret: node.secret,
+      token: host.token,
       profile: node.profileAt(address),
       reports,
       seen,

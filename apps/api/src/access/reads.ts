@@ -4,6 +4,7 @@ import { Watches, type HistoryReader, type Projection, type Reader, type Reading
 import { badRequest, HttpError, type Call, type Query } from '../http/index.js';
 import { parseMoment, type Moment } from './moment.js';
 import { Page } from './page.js';
+import { screened } from './screened-reader.js';
 
 /** Nomad's default and limit for a blocking query. */
 const MAX_WAIT_MS = 5 * 60_000;
@@ -57,7 +58,9 @@ export class Reads {
     if (at !== undefined) return this.past(call, parseMoment(at), work);
     const { projection } = this;
     return this.serve(call, projection.changed.bind(projection), () =>
-      this.shared(call, variant, () => projection.read((reader) => render(call, () => work(reader)))),
+      this.shared(call, variant, () =>
+        projection.read((reader) => render(call, () => work(screened(reader, call.acl)))),
+      ),
     );
   }
 
@@ -90,7 +93,7 @@ export class Reads {
       }
       const reader = history.at(index);
       try {
-        return await work(reader);
+        return await work(screened(reader, call.acl));
       } finally {
         history.index = reader.index;
       }
@@ -99,7 +102,8 @@ export class Reads {
   }
 
   private shared(call: Call, variant: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
-    const key = `${this.log.state.position.index} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
+    const viewer = call.acl.isManagement ? '' : call.caller?.name;
+    const key = `${this.log.state.position.index} ${JSON.stringify(viewer)} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
     let reading = this.inFlight.get(key);
     if (!reading) {
       reading = read().finally(() => this.inFlight.delete(key));
@@ -116,11 +120,13 @@ export class Reads {
     const after = call.query.whole('index') ?? 0;
     const deadlineMs = performance.now() + waitMsOf(call.query) * (1 + Math.random() * MAX_WAIT_JITTER);
     const dismissal = after > 0 ? call.dismissal() : null;
-    if (!call.query.flag('stale')) await this.log.caughtUp();
+    // The guard has caught up for a caller that it let in.
+    if (!call.query.flag('stale') && !call.caller) await this.log.caughtUp();
 
     // A function of its own, so that a blocked request does not hold on to the answer that it has passed over.
     const attempt = async (): Promise<string | Seen> => {
       const reading = await read();
+      call.confirm();
       const isDue = performance.now() >= deadlineMs || dismissal?.aborted;
       if (reading.index > after || isDue) return this.answer(call, reading);
       return { watchKeys: reading.watchKeys, position: reading.position };
@@ -129,6 +135,7 @@ export class Reads {
       const outcome = await attempt();
       if (typeof outcome === 'string') return outcome;
       if (dismissal) await changed(outcome, Math.ceil(deadlineMs - performance.now()) + 1, dismissal);
+      call.confirm();
       if (dismissal?.aborted && call.abandoned().aborted) return '';
     }
   }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, Command, Inputs, State } from '#libs/domain';
+import { mayCommand, signedBy, type Answer, type Command, type Inputs, type State } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
-import { accepted, type Call } from '../http/index.js';
+import { accepted, denied, type Call } from '../http/index.js';
 
 /** An accepted command's answer, and the index of its commit. */
 export type Written = Answer & { readonly index: number };
@@ -19,9 +19,15 @@ export class Writes {
     return this.log.state;
   }
 
+  /** Throws unless the caller may send it. */
+  authorize({ acl }: Pick<Call, 'acl'>, command: Command): void {
+    if (!mayCommand(acl, this.state, command)) throw denied();
+  }
+
   /** Throws a refusal as its HTTP error. */
   async send(call: Call, command: Command): Promise<Written> {
-    const { index, result } = await this.log.send(command, call.actor);
+    this.authorize(call, command);
+    const { index, result } = await this.log.send(signedBy(call.caller?.token?.accessorId, command), call.actor);
     call.header('X-Nomad-Index', Math.max(index, 1));
     return { ...accepted(result), index };
   }

@@ -113,7 +113,7 @@ export class Gateway {
 
   private async register(connection: AgentConnection, hello: Hello): Promise<void> {
     const { nodeId } = hello;
-    const refusal = await registerNode(this.log, hello);
+    const refusal = await registerNode(this.options, hello);
     if (refusal !== null) {
       this.logger.warn({ nodeId, name: hello.profile.name, reason: refusal }, 'A node was refused');
       return connection.refuse(refusal);

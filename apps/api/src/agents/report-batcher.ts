@@ -7,6 +7,9 @@ import type { RegionLog } from '#libs/log';
 const FULL_COMMAND_BYTES = 512 * 1024;
 const RETRY_MS = 500;
 
+/** A commit of more nodes' reports than this is by `agents`. Each event still names its allocation, and so its node. */
+const MAX_NAMED_NODES = 4;
+
 interface NodeBatch {
   readonly nodeId: string;
   readonly reports: AllocationReport[];
@@ -14,6 +17,10 @@ interface NodeBatch {
   readonly onRecorded: () => void;
   /** It was in a command that was refused. Sent alone, it can hold up no other node. */
   suspect: boolean;
+}
+
+function actorOf(batches: readonly NodeBatch[]): string {
+  return batches.length > MAX_NAMED_NODES ? 'agents' : batches.map(({ nodeId }) => `node:${nodeId}`).join(', ');
 }
 
 /**
@@ -70,7 +77,7 @@ export class ReportBatcher {
   private async record(batches: readonly NodeBatch[]): Promise<boolean> {
     const nodes = batches.map(({ nodeId, reports }) => ({ nodeId, reports }));
     try {
-      const { result } = await this.log.send({ type: 'ReportAllocations', nodes }, 'agents');
+      const { result } = await this.log.send({ type: 'ReportAllocations', nodes }, actorOf(batches));
       if (result.ok) return true;
       for (const batch of batches) batch.suspect = true;
       const nodeIds = nodes.map((node) => node.nodeId);

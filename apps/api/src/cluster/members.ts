@@ -24,9 +24,9 @@ export function memberShape({ name, region, host, port, version }: Member, statu
 }
 
 /** As the peer presents itself, since the CLI compares that with its `status/leader`. */
-export async function peerMember(peers: Peers, region: string): Promise<Wire> {
+export async function peerMember(peers: Peers, region: string, secret: string | undefined): Promise<Wire> {
   try {
-    const text = await peers.read(region, { url: '/v1/agent/self', patienceMs: MEMBER_PATIENCE_MS });
+    const text = await peers.read(region, { url: '/v1/agent/self', patienceMs: MEMBER_PATIENCE_MS }, secret);
     const { Name: name, Addr: host, Port: port, Tags } = decode(selfAnswer, text).member;
     return memberShape({ name, region, host, port, version: Tags.build }, 'alive');
   } catch {

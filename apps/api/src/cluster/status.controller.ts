@@ -1,6 +1,5 @@
 import { hostname } from 'node:os';
 import { Controller, Get } from '@nestjs/common';
-import { Reads } from '../access/index.js';
 import { Call, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { memberShape, peerMember } from './members.js';
@@ -13,10 +12,7 @@ function addressOf({ serverAddress: { host, port } }: Call): string {
 /** Any API instance takes writes, so each presents itself to Nomad's clients as the one server, and the leader. */
 @Controller('v1')
 export class StatusController {
-  constructor(
-    private readonly server: Server,
-    private readonly reads: Reads,
-  ) {}
+  constructor(private readonly server: Server) {}
 
   @Get('status/leader')
   async leader(@Incoming() call: Call): Promise<string> {
@@ -43,7 +39,7 @@ export class StatusController {
   @Get('agent/members')
   async members(@Incoming() call: Call): Promise<Wire> {
     const { peers } = this.server;
-    const others = await Promise.all(peers.names.map((region) => peerMember(peers, region)));
+    const others = await Promise.all(peers.names.map((region) => peerMember(peers, region, call.caller?.secret)));
     return {
       ServerName: hostname(),
       ServerRegion: this.server.region,
@@ -60,25 +56,13 @@ export class StatusController {
         Region: region,
         NodeName: hostname(),
         Version: { Version: version },
-        ACL: { Enabled: false },
+        ACL: { Enabled: call.caller !== undefined },
         // Otherwise the CLI ends its output with links into Nomad's web UI.
         UI: { Enabled: false, ShowCLIHints: false },
       },
       member: this.member(call),
       stats: this.server.stats(),
     };
-  }
-
-  @Get('acl/token/self')
-  token(@Incoming() call: Call): Promise<string> {
-    return this.reads.live(call, () => ({
-      AccessorID: 'acls-disabled',
-      SecretID: '',
-      Name: 'ACLs disabled token',
-      Type: 'client',
-      Policies: null,
-      Global: false,
-    }));
   }
 
   private member({ serverAddress: { host, port } }: Call): Wire {

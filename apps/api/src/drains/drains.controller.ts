@@ -7,8 +7,8 @@ import type { Wire } from '../wire/values.js';
 import { nodeDrainCommand, operationCommand, operationRequest, previewedDrain } from './requests.js';
 import { operationShape, previewShape, progressShape } from './shape.js';
 
-function describeOperation(state: State, id: string | undefined): Wire {
-  return operationShape(state, found(state.drainOperations.get(id ?? null), 'drain'));
+function describeOperation(call: Call, state: State, id: string | undefined): Wire {
+  return operationShape(call.acl, state, found(state.drainOperations.get(id ?? null), 'drain'));
 }
 
 @Controller('v1')
@@ -26,17 +26,19 @@ export class DrainsController {
   @Put('node/:id/drain/plan')
   previewNode(@Incoming() call: Call, @Param('id') nodeId: string): Promise<Wire> {
     const command = previewedDrain(call, nodeId);
-    return this.writes.inspect(call, (state, inputs) => previewShape(accepted(previewDrain(state, command, inputs))));
+    return this.writes.inspect(call, (state, inputs) =>
+      previewShape(call.acl, accepted(previewDrain(state, command, inputs))),
+    );
   }
 
   @Get('node/:id/drain')
   progress(@Incoming() call: Call, @Param('id') nodeId: string): Promise<string> {
-    return this.reads.live(call, (state) => progressShape(state, found(state.nodes.get(nodeId), 'node')));
+    return this.reads.live(call, (state) => progressShape(call.acl, state, found(state.nodes.get(nodeId), 'node')));
   }
 
   @Get('drains')
   list(@Incoming() call: Call): Promise<string> {
-    const present = each<'drainOperations'>(({ row }) => operationShape(this.writes.state, row));
+    const present = each<'drainOperations'>(({ row }) => operationShape(call.acl, this.writes.state, row));
     return this.reads.stored(call, (reader) => readPage(reader, call.query, { table: 'drainOperations' }, present));
   }
 
@@ -45,26 +47,26 @@ export class DrainsController {
     const request = operationRequest(call);
     const command = await this.writes.inspect(call, (state) => operationCommand(state, request));
     const { createdId } = await this.writes.send(call, command);
-    return describeOperation(this.writes.state, createdId);
+    return describeOperation(call, this.writes.state, createdId);
   }
 
   @Put('drains/plan')
   preview(@Incoming() call: Call): Promise<Wire> {
     const request = operationRequest(call);
     return this.writes.inspect(call, (state, inputs) =>
-      previewShape(accepted(previewDrain(state, operationCommand(state, request), inputs))),
+      previewShape(call.acl, accepted(previewDrain(state, operationCommand(state, request), inputs))),
     );
   }
 
   @Get('drain/:id')
   get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
-    return this.reads.live(call, (state) => describeOperation(state, id));
+    return this.reads.live(call, (state) => describeOperation(call, state, id));
   }
 
   @Delete('drain/:id')
   async cancel(@Incoming() call: Call, @Param('id') operationId: string): Promise<Wire> {
     const markEligible = call.query.flag('mark_eligible', true);
     await this.writes.send(call, { type: 'CancelDrainOperation', operationId, markEligible });
-    return describeOperation(this.writes.state, operationId);
+    return describeOperation(call, this.writes.state, operationId);
   }
 }

@@ -12,10 +12,14 @@ function movesStateful(call: Call): boolean {
   return call.optionalBody(rebalanceBody).IncludeStateful;
 }
 
-function describeLatest(state: State, pool: string): Wire {
+function describeLatest(call: Call, state: State, pool: string): Wire {
   found(state.pools.get(pool), 'node pool');
   const ofPool = state.rebalances.all().filter((rebalance) => rebalance.pool === pool);
-  return rebalanceShape(state, found(ofPool.sort((a, b) => a.createIndex - b.createIndex).at(-1), 'rebalance'));
+  return rebalanceShape(
+    call.acl,
+    state,
+    found(ofPool.sort((a, b) => a.createIndex - b.createIndex).at(-1), 'rebalance'),
+  );
 }
 
 @Controller('v1/node/pool/:name/rebalance')
@@ -33,25 +37,25 @@ export class RebalancesController {
       stateful: movesStateful(call),
     });
     const { state } = this.writes;
-    return rebalanceShape(state, found(state.rebalances.get(createdId), 'rebalance'));
+    return rebalanceShape(call.acl, state, found(state.rebalances.get(createdId), 'rebalance'));
   }
 
   @Put('plan')
   preview(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
     const stateful = movesStateful(call);
     return this.writes.inspect(call, (state, inputs) =>
-      previewShape(accepted(previewRebalance(state, pool, inputs, stateful))),
+      previewShape(call.acl, accepted(previewRebalance(state, pool, inputs, stateful))),
     );
   }
 
   @Get()
   latest(@Incoming() call: Call, @Param('name') pool: string): Promise<string> {
-    return this.reads.live(call, (state) => describeLatest(state, pool));
+    return this.reads.live(call, (state) => describeLatest(call, state, pool));
   }
 
   @Delete()
   async cancel(@Incoming() call: Call, @Param('name') pool: string): Promise<Wire> {
     await this.writes.send(call, { type: 'CancelRebalance', pool });
-    return describeLatest(this.writes.state, pool);
+    return describeLatest(call, this.writes.state, pool);
   }
 }

@@ -1,6 +1,7 @@
 import {
   drainProgress,
   rebalanceProgress,
+  type Authorizer,
   type DrainOperation,
   type DrainPreview,
   type DrainSpec,
@@ -16,6 +17,10 @@ export function drainSpecShape({ deadlineMs, ignoreSystemJobs }: DrainSpec): Wir
   return { Deadline: nanoseconds(deadlineMs), IgnoreSystemJobs: ignoreSystemJobs };
 }
 
+function visible<Copy extends { readonly namespace: string }>(acl: Authorizer, copies: readonly Copy[]): Copy[] {
+  return copies.filter(({ namespace }) => acl.namespace(namespace, 'read-job'));
+}
+
 function remainingShape({ allocId, namespace, jobId, group, reason }: Remaining): Wire {
   return { AllocID: allocId, Namespace: namespace, JobID: jobId, TaskGroup: group, Reason: reason };
 }
@@ -24,23 +29,27 @@ function moveShape(move: Omit<RebalanceMove, 'targetNodeId'> & { targetNodeId: s
   return { ...remainingShape(move), NodeID: move.nodeId, TargetNodeID: move.targetNodeId };
 }
 
-export function previewShape({ safe, moves, stops }: DrainPreview): Wire {
+/** `Safe` is of the whole, also where the caller sees only a part. */
+export function previewShape(acl: Authorizer, { safe, moves, stops }: DrainPreview): Wire {
   return {
     Safe: safe,
-    Moves: moves.map((move) => ({ ...moveShape(move), Outage: move.outage })),
-    Stops: stops.map(remainingShape),
+    Moves: visible(acl, moves).map((move) => ({ ...moveShape(move), Outage: move.outage })),
+    Stops: visible(acl, stops).map(remainingShape),
   };
 }
 
-function remainingOn(state: State, node: Node | undefined): Wire[] {
-  return node?.drain ? drainProgress(state, node, Date.now()).map(remainingShape) : [];
+function remainingOn(acl: Authorizer, state: State, node: Node | undefined): Wire[] {
+  return node?.drain ? visible(acl, drainProgress(state, node, Date.now())).map(remainingShape) : [];
 }
 
-export function progressShape(state: State, node: Node): Wire {
-  return { Status: node.drain ? 'draining' : (node.lastDrain?.status ?? 'none'), Remaining: remainingOn(state, node) };
+export function progressShape(acl: Authorizer, state: State, node: Node): Wire {
+  return {
+    Status: node.drain ? 'draining' : (node.lastDrain?.status ?? 'none'),
+    Remaining: remainingOn(acl, state, node),
+  };
 }
 
-export function operationShape(state: State, operation: DrainOperation): Wire {
+export function operationShape(acl: Authorizer, state: State, operation: DrainOperation): Wire {
   return {
     ID: operation.id,
     Status: operation.status,
@@ -51,20 +60,20 @@ export function operationShape(state: State, operation: DrainOperation): Wire {
     Nodes: operation.nodes.map(({ nodeId, status }) => ({
       NodeID: nodeId,
       Status: status,
-      Remaining: status === 'draining' ? remainingOn(state, state.nodes.get(nodeId)) : [],
+      Remaining: status === 'draining' ? remainingOn(acl, state, state.nodes.get(nodeId)) : [],
     })),
     ...indexesOf(operation),
   };
 }
 
-export function rebalanceShape(state: State, rebalance: Rebalance): Wire {
+export function rebalanceShape(acl: Authorizer, state: State, rebalance: Rebalance): Wire {
   const remaining = rebalance.status === 'running' ? rebalanceProgress(state, rebalance, Date.now()) : [];
   return {
     ID: rebalance.id,
     NodePool: rebalance.pool,
     Status: rebalance.status,
-    Moves: rebalance.moves.map(moveShape),
-    Remaining: remaining.map(remainingShape),
+    Moves: visible(acl, rebalance.moves).map(moveShape),
+    Remaining: visible(acl, remaining).map(remainingShape),
     ...indexesOf(rebalance),
   };
 }

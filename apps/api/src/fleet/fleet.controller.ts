@@ -1,8 +1,8 @@
 import { Controller, Get, Put } from '@nestjs/common';
 import { z } from 'zod';
-import { fleetStatus, parseFleet, planFleet, type Declaration, type State } from '#libs/domain';
+import { fleetStatus, parseFleet, planFleet, refuseUnforced, type Declaration, type State } from '#libs/domain';
 import { Reads, Writes } from '../access/index.js';
-import { badRequest, Call, Incoming, MAX_LISTED_ISSUES } from '../http/index.js';
+import { accepted, badRequest, Call, Incoming, MAX_LISTED_ISSUES } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { fleetPlanShape, fleetShape } from './shape.js';
 
@@ -12,8 +12,8 @@ function declarationIn(call: Call): Declaration {
   return parsed.declaration;
 }
 
-function describeFleet(state: State): Wire {
-  return fleetShape(fleetStatus(state, Math.max(Date.now(), state.position.timeMs)));
+function describeFleet({ acl }: Call, state: State): Wire {
+  return fleetShape(fleetStatus(state, Math.max(Date.now(), state.position.timeMs), acl.seesJob));
 }
 
 @Controller('v1/fleet')
@@ -25,21 +25,29 @@ export class FleetController {
 
   @Get()
   status(@Incoming() call: Call): Promise<string> {
-    return this.reads.live(call, describeFleet);
+    return this.reads.live(call, (state) => describeFleet(call, state));
   }
 
   @Put()
   async apply(@Incoming() call: Call): Promise<string> {
     const force = call.query.flag('force');
-    await this.writes.send(call, { type: 'ApplyFleet', declaration: declarationIn(call), force });
-    return call.json(describeFleet(this.writes.state));
+    const declaration = declarationIn(call);
+    // The writer's refusal would name jobs of every namespace.
+    if (!force && !call.acl.isManagement) {
+      const { objections } = await this.writes.inspect(call, (state, inputs) =>
+        planFleet(state, declaration, inputs, call.acl.seesJob),
+      );
+      if (objections.length > 0) accepted(refuseUnforced(objections));
+    }
+    await this.writes.send(call, { type: 'ApplyFleet', declaration, force });
+    return call.json(describeFleet(call, this.writes.state));
   }
 
   @Put('plan')
   plan(@Incoming() call: Call): Promise<string> {
     const declaration = declarationIn(call);
     return this.writes.inspect(call, (state, inputs) =>
-      call.json(fleetPlanShape(planFleet(state, declaration, inputs))),
+      call.json(fleetPlanShape(planFleet(state, declaration, inputs, call.acl.seesJob))),
     );
   }
 }

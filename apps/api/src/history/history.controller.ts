@@ -16,13 +16,12 @@ export class HistoryController {
 
   @Get('history')
   list(@Incoming() call: Call): Promise<string> {
-    const selector = selectorOf(call);
-    return this.reads.history(call, (history) => listHistory(history, call.query, selector));
+    return this.reads.history(call, (history) => listHistory(history, call, selectorOf(call)));
   }
 
   @Get('allocation/:id/why')
   why(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
-    return this.reads.history(call, (history) => readWhy(history, id));
+    return this.reads.history(call, (history) => readWhy(history, call, id));
   }
 
   @Get('event/stream')

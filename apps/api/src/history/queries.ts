@@ -1,9 +1,10 @@
 import { chainOf, type Dated } from '#libs/domain';
 import type { HistoryReader, Place } from '#libs/projections';
 import { invalidToken, Pager, type Page } from '../access/index.js';
-import { badRequest, found, type Query } from '../http/index.js';
+import { badRequest, found, type Call, type Query } from '../http/index.js';
 import { rfc3339, type Wire } from '../wire/values.js';
 import { allocationSelector, type Selector } from './selector.js';
+import { seesEntry } from './sight.js';
 
 /** History has no end, so a list that names no `per_page` is paged too. This many entries are some 3 MB. */
 const MAX_PAGE_ENTRIES = 10_000;
@@ -19,7 +20,7 @@ function placeOf(query: Query, cursor: string | undefined): Place | undefined {
   return { index: Number(index), ordinal: Number(ordinal) };
 }
 
-export async function listHistory(history: HistoryReader, query: Query, select: Selector): Promise<Page> {
+export async function listHistory(history: HistoryReader, { query, acl }: Call, select: Selector): Promise<Page> {
   const pager = new Pager(query, MAX_PAGE_ENTRIES);
   const { prefix, from, reverse = false } = pager.selection;
   if (prefix) throw badRequest('History takes no "prefix". Give the start of an id as "node" or "alloc"');
@@ -27,15 +28,20 @@ export async function listHistory(history: HistoryReader, query: Query, select: 
   const subject = await select(history);
   await history.dependOn(subject);
   for await (const entries of subject === undefined ? [] : history.entries(subject, start, reverse)) {
-    const listed = entries.map((entry) => ({ cursor: `${entry.index}.${entry.ordinal}`, shown: entryShape(entry) }));
+    const listed = entries
+      .filter((entry) => seesEntry(acl, entry))
+      .map((entry) => ({ cursor: `${entry.index}.${entry.ordinal}`, shown: entryShape(entry) }));
     if (!pager.add(listed)) break;
   }
   return pager.page;
 }
 
-export async function readWhy(history: HistoryReader, id: string): Promise<Wire> {
-  const subject = await allocationSelector(id)(history);
+export async function readWhy(history: HistoryReader, call: Call, id: string): Promise<Wire> {
+  const subject = await allocationSelector(id, call)(history);
   await history.dependOn(subject);
   const { entries, truncated } = await chainOf(history, found(subject, 'alloc'));
-  return { Chain: entries.map(entryShape), ...(truncated && { Truncated: true }) };
+  return {
+    Chain: entries.filter((entry) => seesEntry(call.acl, entry)).map(entryShape),
+    ...(truncated && { Truncated: true }),
+  };
 }

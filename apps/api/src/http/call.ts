@@ -1,10 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Authorizer } from '#libs/domain';
 import { Asked, EVERY_NAMESPACE } from './asked.js';
 import { bytesOf } from './body.js';
 import { dismissal } from './departure.js';
 import { regionsPassed } from './hops.js';
+import { passes, type Caller } from './pass.js';
 import { Query } from './query.js';
 
 /** One request, as handlers see it. */
@@ -20,10 +22,25 @@ export class Call extends Asked {
     return this.request.url.split('?', 1)[0] ?? '';
   }
 
+  /** Undefined with ACLs off, and on a route that needs no token. */
+  get caller(): Caller | undefined {
+    return passes.get(this.request)?.caller;
+  }
+
+  /** What the caller may do, as of now. */
+  get acl(): Authorizer {
+    return this.caller?.acl ?? Authorizer.MANAGEMENT;
+  }
+
+  /** Throws if the caller has lost their permission since the request began. */
+  confirm(): void {
+    passes.get(this.request)?.confirm();
+  }
+
   /** Who the log records as having asked. */
   get actor(): string {
     const passed = regionsPassed(this.request.headers);
-    return `anonymous@${this.request.ip}${passed.length > 0 ? ` via ${passed.join(', ')}` : ''}`;
+    return `${this.caller?.name ?? 'anonymous'}@${this.request.ip}${passed.length > 0 ? ` via ${passed.join(', ')}` : ''}`;
   }
 
   /** For passing it on to another region. */
@@ -55,7 +72,7 @@ export class Call extends Asked {
 
   /** For a request that waits without end: aborts when the client goes away, or this API is stopping. */
   dismissal(): AbortSignal {
-    return dismissal(this.reply.raw);
+    return this.orRevoked(dismissal(this.reply.raw));
   }
 
   /** Aborts when the client goes away. */
@@ -63,7 +80,13 @@ export class Call extends Asked {
     if (this.request.raw.socket.destroyed) return AbortSignal.abort();
     const controller = new AbortController();
     this.reply.raw.once('close', () => controller.abort());
-    return controller.signal;
+    return this.orRevoked(controller.signal);
+  }
+
+  /** A read that loses its permission ends as if its client had left. */
+  private orRevoked(signal: AbortSignal): AbortSignal {
+    const revoked = passes.get(this.request)?.revoked;
+    return revoked ? AbortSignal.any([signal, revoked]) : signal;
   }
 }
 

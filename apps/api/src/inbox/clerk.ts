@@ -1,11 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
-import { asForeign, clipRemark, isInTouch, type Delivery, type Node } from '#libs/domain';
+import { asForeign, clipRemark, isInTouch, signedBy, type Delivery, type Node } from '#libs/domain';
 import { LogUnavailable, type Outcome, type RegionLog } from '#libs/log';
 import { Writes } from '../access/index.js';
-import { badRequest, HttpError, quote } from '../http/index.js';
-import { LOGGER, REGION_LOG } from '../options.js';
-import { Federation, regionOfJobWrite, SharedWrites } from '../regions/index.js';
+import { inboxAuthorizer } from '../acl/callers.js';
+import { badRequest, HttpError, quote, type Call } from '../http/index.js';
+import { LOGGER, OPTIONS, REGION_LOG, type ApiOptions } from '../options.js';
+import { Federation, regionOfJobWrite, SharedWrites, type Asker } from '../regions/index.js';
 import type { CloudEvent, Identity, Message } from './cloud-event.js';
 import { forward } from './forward.js';
 import { MESSAGE_TYPES, type MessageType, type Order } from './message-types.js';
@@ -21,6 +22,8 @@ export interface Arrival {
   readonly signal: AbortSignal;
   /** Its sender waits, and can be told to try again. Otherwise a passing fault refuses it, lest it hold up the rest. */
   readonly canRetry: boolean;
+  /** The request that brought it, under whose token it acts. Without one it acts under the inbox's policy. */
+  readonly call?: Call;
 }
 
 /** A heartbeat that changes nothing, and so stays out of the log. */
@@ -39,6 +42,7 @@ function refusing(error: string): Order {
 export class Clerk {
   constructor(
     @Inject(REGION_LOG) private readonly log: RegionLog,
+    @Inject(OPTIONS) private readonly options: ApiOptions,
     @Inject(LOGGER) private readonly logger: Logger,
     private readonly writes: Writes,
     private readonly sharedWrites: SharedWrites,
@@ -53,42 +57,60 @@ export class Clerk {
   /** What is wrong with a message becomes an order too, so that a repeat gets the same refusal. */
   async prepare(message: Message, arrival: Arrival): Promise<Order | Pulse> {
     try {
-      const order = await this.orderOf(message.open(), arrival);
+      const order = await this.orderOf(message.open(), arrival, this.askerOf(arrival));
       const { command } = order;
       return command.type === 'ReviveForeignNode' ? ((await this.pulse(command.nodeId, arrival)) ?? order) : order;
     } catch (error) {
       if (error instanceof LogUnavailable || arrival.signal.aborted) throw error;
       const isPassing = !(error instanceof HttpError) || error.status >= 500 || error.status === 429;
-      if (isPassing && arrival.canRetry) throw error;
+      // A receipt would also answer a repeat that came with a better token.
+      const isDenied = error instanceof HttpError && error.status === 403;
+      if ((isPassing || isDenied) && arrival.canRetry) throw error;
       if (error instanceof HttpError) return refusing(error.message);
       this.logger.error({ err: error, ...message.identity }, 'A message could not be read');
       return refusing("Internal error; the API's log has the details");
     }
   }
 
-  send(identity: Identity, { command, warnings = [] }: Order, turn: Delivery['turn'], from = ''): Promise<Outcome> {
+  send(identity: Identity, { command, warnings = [] }: Order, turn: Delivery['turn'], call?: Call): Promise<Outcome> {
     const delivery = { ...identity, turn, ...(warnings.length > 0 && { warnings: clipRemark(warnings.join('; ')) }) };
-    return this.log.send(command, `inbox:${identity.source}${from && ` from ${from}`}`, delivery);
+    const actor = `inbox:${identity.source}${call ? ` from ${call.actor}` : ''}`;
+    return this.log.send(signedBy(call?.caller?.token?.accessorId, command), actor, delivery);
   }
 
   async vouchFor(nodeIds: readonly string[]): Promise<void> {
     if (nodeIds.length > 0) await this.log.signal({ type: 'NodesHeard', nodeIds: [...new Set(nodeIds)] });
   }
 
-  private async orderOf(event: CloudEvent, arrival: Arrival): Promise<Order> {
+  private askerOf({ call }: Arrival): Asker {
+    if (call) return { acl: call.acl, secret: call.caller?.secret };
+    const acl = inboxAuthorizer(this.options);
+    // What no policy has checked must not borrow the region's token.
+    return { acl, secret: acl.isManagement ? undefined : this.federation.peers.token() };
+  }
+
+  private async orderOf(event: CloudEvent, arrival: Arrival, asker: Asker): Promise<Order> {
     const type = MESSAGE_TYPES.get(currentType(event));
     if (!type)
       throw badRequest(`Unknown type ${quote(event.type)}. The types are ${[...MESSAGE_TYPES.keys()].join(', ')}`);
     const { writes, sharedWrites } = this;
-    const order = async (): Promise<Order> => type.order(event, { writes, sharedWrites, settle: arrival.settle });
+    const order = async (): Promise<Order> => {
+      const made = await type.order(event, { writes, sharedWrites, asker, settle: arrival.settle });
+      writes.authorize(asker, made.command);
+      return made;
+    };
     const region = this.regionOf(type, event);
     if (region === null) return order();
 
     const isShared = type.belongsTo === 'authority';
     await arrival.settle();
-    // As over HTTP, a follower makes its own checks first.
-    if (isShared) await order();
-    const { answer, outcome } = await forward(this.federation.peers, region, event, arrival);
+    // As over HTTP, a follower makes its own checks first. The topic's policy is only ever checked here, since its
+    // messages go on under the replication token.
+    if (isShared || (!arrival.call && !asker.acl.isManagement)) await order();
+    const { answer, outcome } = await forward(this.federation.peers, region, event, {
+      ...arrival,
+      secret: asker.secret,
+    });
     if (outcome.Status === 'refused') return refusing(outcome.Error);
     const warnings = outcome.Warnings ? [outcome.Warnings] : [];
     if (isShared && !(await sharedWrites.comesBack(answer, arrival.signal))) {

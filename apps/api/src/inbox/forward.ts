@@ -1,6 +1,6 @@
 import { decode, DecodeError } from '#libs/domain';
 import { HttpError, VIA_HEADER } from '../http/index.js';
-import { FORWARD_PATIENCE_MS, type PeerAnswer, type Peers } from '../regions/index.js';
+import { FORWARD_PATIENCE_MS, tokenHeader, type PeerAnswer, type Peers } from '../regions/index.js';
 import type { CloudEvent } from './cloud-event.js';
 import { receiptEventSchema, type ReceiptEvent } from './receipt.js';
 
@@ -18,9 +18,14 @@ export async function forward(
   peers: Peers,
   region: string,
   event: CloudEvent,
-  { via, signal }: { via: readonly string[]; signal: AbortSignal },
+  { via, signal, secret }: { via: readonly string[]; signal: AbortSignal; secret: string | undefined },
 ): Promise<Forwarded> {
-  const request = { method: 'POST', url: '/v1/inbox', headers: { [VIA_HEADER]: via.join() }, signal };
+  const request = {
+    method: 'POST',
+    url: '/v1/inbox',
+    headers: { [VIA_HEADER]: via.join(), ...tokenHeader(secret) },
+    signal,
+  };
   const ask = (): Promise<PeerAnswer> =>
     peers.ask(region, { ...request, body: Buffer.from(JSON.stringify(event)), patienceMs: FORWARD_PATIENCE_MS });
   const answer = await ask().catch((error: unknown) => {

@@ -56,12 +56,13 @@ export class InboxController {
       via: regionsPassed(call.asSent.headers),
       signal: call.abandoned(),
       canRetry: true,
+      call,
     });
     if ('verdict' in step) {
       if (step.nodeId !== null) await clerk.vouchFor([step.nodeId]);
       return step.verdict;
     }
-    const { result } = await clerk.send(message.identity, step, null, call.actor);
+    const { result } = await clerk.send(message.identity, step, null, call);
     const verdict = clerk.recall(message.identity);
     if (verdict) return verdict;
     throw new HttpError(503, `${result.ok ? 'The writer kept no receipt.' : result.message} Send the message again.`);

@@ -8,7 +8,7 @@ import { registerBody, scaleBody } from '../jobs/bodies.js';
 import { dispatchBody, dispatchCommand } from '../jobs/dispatch.js';
 import { registration, scaleCommand, stopCommand } from '../jobs/requests.js';
 import { applyPoolCommand, poolBody } from '../pools/requests.js';
-import type { SharedWrites } from '../regions/index.js';
+import type { Asker, SharedWrites } from '../regions/index.js';
 import { checkSame, flag, text, whole } from '../wire/fields.js';
 import type { CloudEvent } from './cloud-event.js';
 import { nodeBody, nodeRegistration, statusBody, statusCommand } from './foreign-requests.js';
@@ -23,6 +23,7 @@ export interface Order {
 export interface Surroundings {
   readonly writes: Writes;
   readonly sharedWrites: SharedWrites;
+  readonly asker: Asker;
   /** Resolves once every earlier message has taken effect. It costs a round trip, so only what reads the state calls it. */
   readonly settle: () => Promise<void>;
 }
@@ -132,9 +133,9 @@ const TYPES: Readonly<Record<string, MessageType>> = {
     ...ofPool,
     summary: 'As DELETE /v1/node/pool/{subject}.',
     data: lenient({ Name: text }),
-    async order(event, { sharedWrites, settle }): Promise<Order> {
+    async order(event, { sharedWrites, asker, settle }): Promise<Order> {
       await settle();
-      return { command: await sharedWrites.deletionOf({ kind: 'pool', name: subjectOf(event, 'Name') }) };
+      return { command: await sharedWrites.deletionOf({ kind: 'pool', name: subjectOf(event, 'Name') }, asker) };
     },
   },
   'drover.deployment.promote': {

@@ -1,7 +1,7 @@
 import { Controller, Delete, Param, Put } from '@nestjs/common';
-import { formatErrors, formatWarnings, planJob } from '#libs/domain';
+import { formatErrors, formatWarnings, mayMountVolumes, planJob } from '#libs/domain';
 import { Writes, type Written } from '../access/index.js';
-import { accepted, Call, Incoming } from '../http/index.js';
+import { accepted, Call, denied, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { evaluateBody, planBody, revertBody, stabilityBody, validateBody } from './bodies.js';
 import { planShape } from './plan-shape.js';
@@ -24,6 +24,8 @@ export class JobWritesController {
   @Put('validate/job')
   validate(@Incoming() call: Call): Wire {
     const parsed = parsedJob(this.writes, call, call.body(validateBody));
+    if (parsed.ok && !call.acl.namespace(parsed.spec.Namespace, 'read-job', 'submit-job', 'register-job'))
+      throw denied();
     return {
       DriverConfigValidated: true,
       ValidationErrors: parsed.ok ? null : parsed.errors,
@@ -37,7 +39,12 @@ export class JobWritesController {
     const body = call.body(planBody);
     return this.writes.inspect(call, (state, inputs) => {
       const job = validJob(this.writes, call, body, jobId);
-      return planShape(accepted(planJob(state, job.spec, inputs)), job, body.Diff);
+      const { acl } = call;
+      if (!acl.namespace(job.spec.Namespace, 'submit-job', 'plan-job') || !mayMountVolumes(acl, job.spec))
+        throw denied();
+      const plan = accepted(planJob(state, job.spec, inputs));
+      const preempted = plan.preempted.filter(({ namespace }) => acl.namespace(namespace, 'read-job'));
+      return planShape({ ...plan, preempted }, job, body.Diff);
     });
   }
 

@@ -53,7 +53,7 @@ export function nodeStub(node: Node): Wire {
       Status: lastDrain.status,
       StartedAt: rfc3339(lastDrain.startedAtMs),
       UpdatedAt: rfc3339(lastDrain.updatedAtMs),
-      AccessorID: '',
+      AccessorID: lastDrain.accessorId ?? '',
       Meta: lastDrain.meta,
     },
     ...indexesOf(node),

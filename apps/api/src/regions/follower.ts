@@ -153,7 +153,7 @@ export class Follower {
   private setError(error: string): void {
     if (error === this.error) return;
     this.error = error;
-    if (error) this.logger.warn({ reason: error }, 'Pools and namespaces are not replicating');
-    else this.logger.info({ authority: this.peers.authority }, 'Pools and namespaces are replicating');
+    if (error) this.logger.warn({ reason: error }, 'Pools, namespaces and ACLs are not replicating');
+    else this.logger.info({ authority: this.peers.authority }, 'Pools, namespaces and ACLs are replicating');
   }
 }

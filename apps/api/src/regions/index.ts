@@ -1,5 +1,5 @@
 export { Federation } from './federation.js';
 export { FORWARD_PATIENCE_MS, forwardIfForeign, regionOfJobWrite } from './forwarding.js';
-export { Peers, type PeerAnswer } from './peers.js';
+export { Peers, tokenHeader, type PeerAnswer } from './peers.js';
 export { ReplicationController } from './replication.controller.js';
-export { LOG_ID_HEADER, SharedWrites } from './shared-writes.js';
+export { LOG_ID_HEADER, SharedWrites, type Asker } from './shared-writes.js';

@@ -18,6 +18,10 @@ export function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 }
 
+export function tokenHeader(secret: string | undefined): IncomingHttpHeaders {
+  return secret ? { 'x-nomad-token': secret } : {};
+}
+
 export interface PeerRequest {
   readonly method?: string;
   /** From `/v1/` on, with its query. */
@@ -49,6 +53,8 @@ export class Peers {
     readonly local: string,
     readonly authority: string,
     urls: ReadonlyMap<string, string>,
+    /** The replication token. It never goes with a request that a client made. */
+    readonly token: () => string | undefined = () => undefined,
   ) {
     // Every region may be given the same list.
     this.urls = new Map([...urls].filter(([name]) => name !== local).map(([name, url]) => [name, new URL(url)]));
@@ -140,9 +146,16 @@ export class Peers {
     }
   }
 
-  /** The text of an answer that must be a 200. */
-  async read(region: string, request: PeerRequest): Promise<string> {
-    const { status, text } = await this.ask(region, request);
+  /** A question of this region's own, whose answer must be a 200. Without a replication token it shows `fallback`. */
+  async read(region: string, request: PeerRequest, fallback?: string): Promise<string> {
+    const own = this.token();
+    const { status, text } = await this.ask(region, { ...request, headers: tokenHeader(own ?? fallback) });
+    if (status === 403) {
+      const cause = own
+        ? 'refuses the replication token, which must be a global management token'
+        : `needs a token, and region "${this.local}" has no replication token (--replication-token-file)`;
+      throw new HttpError(503, `Permission denied. ${this.describe(region)} ${cause}`);
+    }
     if (status !== 200) throw new HttpError(503, `${this.describe(region)} answered ${status}: ${quote(text)}`);
     return text;
   }

@@ -23,7 +23,10 @@ function find(state: State, keyring: Keyring, reader: VariableReader, { kind, na
   switch (kind) {
     case 'variable': {
       if (!mayReadVariable(state, reader, name)) {
-        return { kind: 'forbidden', reason: `Permission denied: "${name}" belongs to another job than "${jobId}"` };
+        const why = reader.confined
+          ? `is outside nomad/jobs/${jobId} and consul/, which is all that the task may read under ACLs`
+          : `belongs to another job than "${jobId}"`;
+        return { kind: 'forbidden', reason: `Permission denied: "${name}" ${why}` };
       }
       const variable = at(name);
       if (!variable) break;

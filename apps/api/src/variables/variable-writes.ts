@@ -36,7 +36,7 @@ export class VariableWrites {
     const lock = acquires || namesLock ? write.lock : null;
     const sealed = this.keyring.seal(name, items);
     const index = await this.send(call, { type: 'PutVariable', ...name, sealed, expectedIndex, lock, acquires });
-    if (index === undefined) return this.conflict(name);
+    if (index === undefined) return this.conflict(call, name);
     // A later write may already have replaced the row, and this one's sender must not be given that one's index or lock.
     const row = this.current(name) ?? { ...blankHeading(name), createIndex: index };
     const own = { ...row, modifyIndex: index, lock: row.lock?.id === lock?.id ? row.lock : null };
@@ -48,7 +48,7 @@ export class VariableWrites {
     const name = variableNameOf(call, path);
     const expectedIndex = call.query.whole('cas') ?? null;
     const index = await this.send(call, { type: 'DeleteVariable', ...name, expectedIndex });
-    return index === undefined ? this.conflict(name) : { status: 204 };
+    return index === undefined ? this.conflict(call, name) : { status: 204 };
   }
 
   private async changeLock(call: Call, { name, lock, namesLock }: VariableWrite, operation: string): Promise<Outcome> {
@@ -73,9 +73,13 @@ export class VariableWrites {
   }
 
   /** Shows the variable as it is now. A locked one stays blank, since its lock's id is what lets one write. */
-  private conflict(name: VariableName): Outcome {
+  private conflict({ acl }: Call, name: VariableName): Outcome {
     const row = this.current(name);
-    const body = row && !liveLockOf(row) ? variableShape(row, this.itemsOf(row)) : variableShape(blankHeading(name));
+    const mayRead = acl.variable(name.namespace, name.path, 'read');
+    const body =
+      row && !liveLockOf(row)
+        ? variableShape(row, mayRead ? this.itemsOf(row) : undefined)
+        : variableShape(blankHeading(name));
     return { status: 409, body };
   }
 

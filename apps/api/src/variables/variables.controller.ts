@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, Param, Put, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { variableKey } from '#libs/domain';
+import { variableKey, type Variable } from '#libs/domain';
 import { each, readPage, Reads } from '../access/index.js';
 import { Call, found, Incoming } from '../http/index.js';
 import { variableNameOf } from './bodies.js';
@@ -10,6 +10,11 @@ import { VariableWrites, type Outcome } from './variable-writes.js';
 
 function answer(call: Call, reply: FastifyReply, outcome: Outcome): void {
   void reply.status(outcome.status).send(outcome.status === 204 ? undefined : call.json(outcome.body));
+}
+
+/** A lock's id is what lets one write in its holder's place. */
+function shown({ acl }: Call, row: Variable): Variable {
+  return acl.isManagement ? row : { ...row, lock: null };
 }
 
 @Controller('v1')
@@ -23,7 +28,7 @@ export class VariablesController {
   @Get('vars')
   list(@Incoming() call: Call): Promise<string> {
     this.keyring.requireKey();
-    const present = each<'variables'>(({ row }) => variableShape(row));
+    const present = each<'variables'>(({ row }) => variableShape(shown(call, row)));
     return this.reads.stored(call, (reader) =>
       readPage(reader, call.query, { table: 'variables', namespace: call.listedNamespace }, present),
     );
@@ -35,7 +40,7 @@ export class VariablesController {
     const key = variableKey(variableNameOf(call, path));
     return this.reads.stored(call, async (reader) => {
       const { row } = found(await reader.get('variables', key), 'variable');
-      return variableShape(row, this.keyring.open(row));
+      return variableShape(shown(call, row), this.keyring.open(row));
     });
   }
 

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
+import { agentTokenOf, tokenFileFlag } from '../flags/acl.js';
 import { driverFlags, driverOptionsOf, type DriverFlags } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { healthPortFlag, processFlags } from '../flags/shared.js';
@@ -10,6 +11,7 @@ import { runService, type ServiceFlags } from '../service/run-service.js';
 interface AgentFlags extends ServiceFlags, DriverFlags {
   readonly address: string[];
   readonly dataDir: string;
+  readonly tokenFile?: string;
   readonly name?: string;
   readonly nodePool: string;
   readonly datacenter: string;
@@ -34,6 +36,7 @@ function runAgent(flags: AgentFlags): Promise<void> {
     const agent = await startAgent({
       addresses: flags.address,
       dataDir: flags.dataDir,
+      token: agentTokenOf(flags.tokenFile),
       name: flags.name ?? hostname(),
       nodePool: flags.nodePool,
       datacenter: flags.datacenter,
@@ -69,6 +72,7 @@ export function addAgentCommand(program: Command): void {
     new Flag('--cpu <MHz>', 'CPU to offer instead of what is detected', amount),
     new Flag('--memory <MB>', 'memory to offer instead of what is detected', amount),
     new Flag('--disk <MB>', 'disk to offer instead of what is detected', amount),
+    tokenFileFlag,
     ...driverFlags,
     healthPortFlag,
     ...processFlags,

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { DevFlags } from '../dev/flags.js';
+import { aclFlags } from '../flags/acl.js';
 import { driverFlags, driverOptionsOf } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { federationOf, regionFlags } from '../flags/region.js';
@@ -21,6 +22,7 @@ export function addDevCommand(program: Command): void {
     new Flag('--kafka-port <port>', "the broker's port; a free one unless given", port),
     new Flag('--example', 'run the example job, on the first start only'),
     new Flag('--stop-leftovers', 'end what an earlier dev left running, tasks included, and exit'),
+    ...aclFlags,
     variablesKeyFileFlag,
     ...driverFlags,
     ...regionFlags,

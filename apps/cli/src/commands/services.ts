@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { Command } from 'commander';
 import { claimPort } from '../dev/ports.js';
+import { aclFlags, aclOptionsOf, type AclFlags } from '../flags/acl.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { federationOf, regionFlags, type RegionFlags } from '../flags/region.js';
 import { scriptFlags, scriptsOf } from '../flags/scripts.js';
@@ -20,8 +21,11 @@ const brokersFlag = new Flag('--kafka-brokers <host:port,...>', 'the Kafka broke
 
 const sourceOf = ({ kafkaBrokers, region }: KafkaFlags): LogSource => ({ brokers: kafkaBrokers, region });
 
-function runApi(flags: KafkaFlags & VariablesKeyFlags & { port: number; databaseUrl: string }): Promise<void> {
+function runApi(
+  flags: KafkaFlags & AclFlags & VariablesKeyFlags & { port: number; databaseUrl: string },
+): Promise<void> {
   const federation = federationOf(flags);
+  const access = aclOptionsOf(flags);
   const variablesKey = variablesKeyOf(flags);
   return runService('api', flags, async (lifetime, logger) => {
     const { bind: host, port } = flags;
@@ -31,7 +35,9 @@ function runApi(flags: KafkaFlags & VariablesKeyFlags & { port: number; database
     const mailbox = await openKafkaMailbox({ brokers: flags.kafkaBrokers, region: flags.region, logger });
     const { startApi } = await import('#apps/api');
     const database = { url: flags.databaseUrl };
-    lifetime.keep(await startApi({ log, mailbox, host, port, database, variablesKey, ...federation, version, logger }));
+    lifetime.keep(
+      await startApi({ log, mailbox, host, port, database, variablesKey, ...access, ...federation, version, logger }),
+    );
   });
 }
 
@@ -76,6 +82,7 @@ export function addServiceCommands(program: Command): void {
     brokersFlag,
     new Flag('--database-url <url>', 'the Postgres database', databaseUrl, { required: true, secret: true }),
     portFlag,
+    ...aclFlags,
     variablesKeyFileFlag,
     new Flag('--create-variables-key', 'make that file, with a random key, if it does not exist'),
     ...regionFlags,

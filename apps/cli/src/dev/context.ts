@@ -1,3 +1,4 @@
+import type { AclOptions } from '../flags/acl.js';
 import type { Lifetime } from '../service/lifetime.js';
 import type { DataDirectory } from './data-directory.js';
 import type { DevFlags } from './flags.js';
@@ -7,6 +8,7 @@ import type { Supervisor } from './supervisor.js';
 /** What the parts of one run of `drover dev` share. */
 export interface Dev {
   readonly flags: DevFlags;
+  readonly access: AclOptions;
   readonly lifetime: Lifetime;
   readonly directory: DataDirectory;
   readonly record: DevRecord;

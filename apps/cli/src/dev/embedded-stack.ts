@@ -19,7 +19,7 @@ interface Parts {
 }
 
 async function startServices(
-  { flags, lifetime, directory }: Dev,
+  { flags, access, lifetime, directory }: Dev,
   { providers, variablesKey, logger }: Parts,
 ): Promise<void> {
   const { authoritativeRegion, peers } = federationOf(flags);
@@ -47,7 +47,16 @@ async function startServices(
   const database = { directory: directory.database('embedded') };
   const listening = { host: flags.bind, port: flags.port };
   lifetime.keep(
-    await startApi({ ...shared('api'), ...listening, database, variablesKey, authoritativeRegion, peers, version }),
+    await startApi({
+      ...shared('api'),
+      ...listening,
+      ...access,
+      database,
+      variablesKey,
+      authoritativeRegion,
+      peers,
+      version,
+    }),
   );
 }
 

@@ -1,10 +1,12 @@
+import type { AclFlags } from '../flags/acl.js';
 import type { DriverFlags } from '../flags/drivers.js';
 import type { RegionFlags } from '../flags/region.js';
 import type { ScriptFlags } from '../flags/scripts.js';
 import type { ProcessFlags, WriterFlags } from '../flags/shared.js';
 import type { VariablesKeyFlags } from '../flags/variables-key.js';
 
-export interface DevFlags extends DriverFlags, VariablesKeyFlags, ProcessFlags, RegionFlags, ScriptFlags, WriterFlags {
+export interface DevFlags
+  extends AclFlags, DriverFlags, VariablesKeyFlags, ProcessFlags, RegionFlags, ScriptFlags, WriterFlags {
   readonly dataDir: string;
   readonly port: number;
   readonly nodes: number;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { JOIN_VARIABLE, REPLICATION_VARIABLE } from '../flags/acl.js';
 import { KEY_VARIABLE } from '../flags/variables-key.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
@@ -79,6 +80,17 @@ async function startServices(dev: Dev, brokers: string[], apiSecrets: object): P
   ]);
 }
 
+function aclVariablesOf({ flags, access }: Dev): Record<string, string | undefined> {
+  return {
+    DROVER_ACL: String(flags.acl ?? false),
+    DROVER_ACL_RESET_INDEX: flags.aclResetIndex?.toString(),
+    DROVER_INBOX_POLICY: flags.inboxPolicy,
+    DROVER_REPLICATION_TOKEN_FILE: flags.replicationTokenFile,
+    [REPLICATION_VARIABLE]: flags.replicationTokenFile ? undefined : access.replicationToken?.(),
+    [JOIN_VARIABLE]: access.joinToken,
+  };
+}
+
 /** Starts Kafka and Postgres, then each service as a process, and the local nodes. */
 export async function startKafkaStack(dev: Dev): Promise<void> {
   const { lifetime, record, say } = dev;
@@ -92,6 +104,6 @@ export async function startKafkaStack(dev: Dev): Promise<void> {
   // When one fails, the other is cut short and awaited, so that no initdb or format outlives dev.
   await Promise.all(servers.map((server) => server.catch((error: unknown) => lifetime.end(error))));
   const [brokers, databaseUrl] = await Promise.all(servers);
-  const apiSecrets = { DROVER_DATABASE_URL: databaseUrl, [KEY_VARIABLE]: variablesKey };
+  const apiSecrets = { DROVER_DATABASE_URL: databaseUrl, [KEY_VARIABLE]: variablesKey, ...aclVariablesOf(dev) };
   await Promise.all([startServices(dev, brokers, apiSecrets), startLocalNodes(dev)]);
 }

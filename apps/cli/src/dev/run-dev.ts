@@ -1,5 +1,6 @@
 import { lockDirectory } from '#libs/lock';
 import { type Lifetime, messageOf } from '../service/lifetime.js';
+import { prepareAccess } from './access.js';
 import type { Dev } from './context.js';
 import { DataDirectory } from './data-directory.js';
 import { startEmbeddedStack } from './embedded-stack.js';
@@ -95,7 +96,7 @@ export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void>
     }
     const record = new DevRecord(directory.path, say);
     const supervisor = new Supervisor({ lifetime, say, onPid: (name, pid) => record.setProcess(name, pid) });
-    const dev: Dev = { flags, lifetime, directory, record, supervisor, say };
+    const dev: Dev = { flags, access: prepareAccess(flags, directory), lifetime, directory, record, supervisor, say };
     await endLeftovers(dev);
     await (flags.stopLeftovers
       ? allDone([stopTasksOf(dev, directory.nodeNames()), suspendMembers(dev)])

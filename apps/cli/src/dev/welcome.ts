@@ -16,7 +16,12 @@ const nodeList = z.array(z.object({ ID: z.string(), Name: z.string(), Status: z.
 type LocalNode = z.infer<typeof nodeList>[number];
 
 function request(dev: Dev, path: string, init?: RequestInit): Promise<Response> {
-  return fetch(`${apiUrl(dev.flags)}/v1/${path}`, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+  const headers = { 'X-Nomad-Token': dev.access.joinToken ?? '' };
+  return fetch(`${apiUrl(dev.flags)}/v1/${path}`, {
+    ...init,
+    headers,
+    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+  });
 }
 
 /** Reads `path` until `accept` returns something. Returns nothing when that takes too long. */
@@ -52,7 +57,7 @@ async function runExample(dev: Dev): Promise<void> {
   dev.say(response.ok ? 'Started the example job "web".' : `Did not start the example job: ${answer}`);
 }
 
-function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean): string {
+function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean, hasAcls: boolean): string {
   const example = (name: string): string => {
     const file = join(examplesDirectory, name);
     return relative('.', file).startsWith('..') ? file : relative('.', file);
@@ -62,13 +67,15 @@ function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean
     '',
     'Try it with the nomad CLI:',
     `  export NOMAD_ADDR=${url}`,
+    hasAcls && '  nomad acl bootstrap    # once; keep the Secret ID that it prints',
+    hasAcls && '  export NOMAD_TOKEN=<Secret ID>',
     '  nomad node status',
     !hasExample && `  nomad job run ${example('web.nomad.hcl')}`,
     '  nomad job status web',
     '  nomad service info web',
     node && `  nomad node drain -enable -yes ${node.ID.slice(0, 8)}`,
     '',
-    'Or with curl:',
+    hasAcls ? 'Or with curl, adding -H "X-Nomad-Token: $NOMAD_TOKEN":' : 'Or with curl:',
     `  curl ${url}/v1/nodes`,
     !hasExample && `  curl -X PUT --data-binary @${example('web.json')} ${url}/v1/jobs`,
     `  curl ${url}/v1/service/web`,
@@ -86,17 +93,21 @@ export async function welcome(dev: Dev): Promise<void> {
   const logs = join(directory.path, 'logs');
   if (!(await poll(dev, 'status/leader', () => true))) throw new Error(`No reconciler took the lead. See ${logs}`);
   const nodes = await waitForNodes(dev);
-  if (flags.example && !record.state.everReady) await runExample(dev);
-  const hasExample = await request(dev, 'job/web').then(
-    (response) => response.ok,
-    () => false,
-  );
+  const exampleStatus = (): Promise<number> =>
+    request(dev, 'job/web').then(
+      ({ status }) => status,
+      () => 0,
+    );
+  // Dev holds no token that could read a job, or run one.
+  const hasAcls = (await exampleStatus()) === 403;
+  if (flags.example && !record.state.everReady && !hasAcls) await runExample(dev);
+  const hasExample = (await exampleStatus()) === 200;
   dev.lifetime.signal.throwIfAborted();
 
   const url = apiUrl(flags);
   say(`Drover is ready at ${url} with ${nodes.length} local node${nodes.length === 1 ? '' : 's'}. Logs are in ${logs}`);
   if (flags.kafka)
     say(`Kafka is at ${record.state.brokers?.join()}. ${join(directory.path, 'dev.json')} has the rest.`);
-  say(nextSteps(url, nodes[0], hasExample));
+  say(nextSteps(url, nodes[0], hasExample, hasAcls));
   record.update({ ready: true, everReady: true });
 }

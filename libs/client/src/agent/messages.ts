@@ -22,6 +22,8 @@ const agentKinds = [
   record('Hello', 1, {
     nodeId: z.guid(),
     secret: z.string().min(1).max(256),
+    /** An access token's secret, which a node needs in order to join where ACLs are on. */
+    token: z.string().optional(),
     profile: nodeProfileSchema,
     reports,
     seen: logMarkSchema.nullable(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { id, labels, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
-import { drainSpecSchema } from './model.js';
+import { drainSpecSchema, signature } from './model.js';
 
 /** What the drainer proposes. The writer checks each step again, and passes over one that no longer holds. */
 export const drainStepSchema = z.discriminatedUnion('kind', [
@@ -13,16 +13,17 @@ export const drainStepSchema = z.discriminatedUnion('kind', [
 export type DrainStep = z.infer<typeof drainStepSchema>;
 
 export const drainCommands = [
-  record('SetDrain', 1, { nodeId: id, spec: drainSpecSchema, meta: labels }),
-  record('CancelDrain', 1, { nodeId: id, markEligible: z.boolean(), meta: labels }),
+  record('SetDrain', 1, { nodeId: id, spec: drainSpecSchema, meta: labels, ...signature }),
+  record('CancelDrain', 1, { nodeId: id, markEligible: z.boolean(), meta: labels, ...signature }),
   record('StartDrainOperation', 1, {
     nodeIds: z.array(id),
     selection: z.string(),
     maxNodes: whole,
     spec: drainSpecSchema,
     meta: labels,
+    ...signature,
   }),
-  record('CancelDrainOperation', 1, { operationId: id, markEligible: z.boolean() }),
+  record('CancelDrainOperation', 1, { operationId: id, markEligible: z.boolean(), ...signature }),
   record('TakeDrainSteps', 1, { steps: z.array(drainStepSchema) }),
 ];
 export type DrainCommand = ValueOf<typeof drainCommands>;

@@ -9,19 +9,19 @@ import { cancelDrain, setDrain } from './set.js';
 import { takeSteps } from './steps.js';
 
 export const drainDeciders: Deciders<DrainCommand> = {
-  SetDrain(draft, { nodeId, spec, meta }): Result {
+  SetDrain(draft, { nodeId, spec, meta, accessorId }): Result {
     const node = draft.state.nodes.get(nodeId);
     if (!node) return NODE_NOT_FOUND;
-    setDrain(draft, node, spec, meta);
+    setDrain(draft, node, spec, meta, accessorId);
     return DONE;
   },
 
-  CancelDrain(draft, { nodeId, markEligible, meta }): Result {
+  CancelDrain(draft, { nodeId, markEligible, meta, accessorId }): Result {
     const node = draft.state.nodes.get(nodeId);
     if (!node) return NODE_NOT_FOUND;
     const leaving = refuseIfDecommissioning(draft.state, node);
     if (leaving) return leaving;
-    if (node.drain || operationOf(draft.state, nodeId)) cancelDrain(draft, nodeId, markEligible, meta);
+    if (node.drain || operationOf(draft.state, nodeId)) cancelDrain(draft, nodeId, markEligible, meta, accessorId);
     else if (markEligible && !node.eligible) draft.emit({ type: 'EligibilitySet', nodeId, eligible: true });
     return DONE;
   },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { id, instant, labels, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
-import { drainSpecSchema } from './model.js';
+import { drainSpecSchema, signature } from './model.js';
 
 export const drainEvents = [
   record('DrainSet', 1, {
@@ -10,9 +10,10 @@ export const drainEvents = [
     spec: drainSpecSchema,
     forceAtMs: instant.nullable(),
     meta: labels,
+    ...signature,
   }),
   record('DrainForced', 1, { nodeId: id }),
-  record('DrainCancelled', 1, { nodeId: id, markEligible: z.boolean(), meta: labels }),
+  record('DrainCancelled', 1, { nodeId: id, markEligible: z.boolean(), meta: labels, ...signature }),
   record('DrainCompleted', 1, { nodeId: id }),
   record('DrainOperationStarted', 1, {
     operationId: id,
@@ -21,6 +22,7 @@ export const drainEvents = [
     maxNodes: whole,
     spec: drainSpecSchema,
     meta: labels,
+    ...signature,
   }),
   record('DrainOperationEnded', 1, { operationId: id, status: z.enum(['complete', 'canceled']) }),
 ];

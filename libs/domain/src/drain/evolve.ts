@@ -7,6 +7,11 @@ import type { DrainOperation } from './model.js';
 
 type Member = DrainOperation['nodes'][number];
 
+/** Leaves the key out, so that a row equals its stored form. */
+function signed(accessorId: string | undefined): { accessorId?: string } {
+  return accessorId === undefined ? {} : { accessorId };
+}
+
 export function isUnfinished({ status }: Member): boolean {
   return status === 'waiting' || status === 'draining';
 }
@@ -26,12 +31,12 @@ export function markInOperation(state: State, nodeId: string, status: Member['st
 }
 
 export const drainEvolvers: Evolvers<DrainEvent> = {
-  DrainSet(state, { nodeId, drainId, spec, forceAtMs, meta }, at): void {
+  DrainSet(state, { nodeId, drainId, spec, forceAtMs, meta, accessorId }, at): void {
     const node = state.nodes.get(nodeId);
     if (!node) return;
     const startedAtMs = node.drain?.startedAtMs ?? at.timeMs;
     const drain = { ...spec, id: drainId, startedAtMs, forceAtMs, forced: node.drain?.forced ?? false };
-    const lastDrain = { status: 'draining', startedAtMs, updatedAtMs: at.timeMs, meta } as const;
+    const lastDrain = { status: 'draining', startedAtMs, updatedAtMs: at.timeMs, meta, ...signed(accessorId) } as const;
     const message = node.drain ? 'Node drain strategy updated' : 'Node drain strategy set';
     updateNode(state, node, { drain, lastDrain, eligible: false }, at, { subsystem: 'Drain', message });
     markInOperation(state, nodeId, 'draining', at);
@@ -42,11 +47,17 @@ export const drainEvolvers: Evolvers<DrainEvent> = {
     if (node?.drain) updateNode(state, node, { drain: { ...node.drain, forced: true } }, at);
   },
 
-  DrainCancelled(state, { nodeId, markEligible, meta }, at): void {
+  DrainCancelled(state, { nodeId, markEligible, meta, accessorId }, at): void {
     const node = state.nodes.get(nodeId);
     if (!node) return;
     const lastDrain = node.drain
-      ? ({ status: 'canceled', startedAtMs: node.drain.startedAtMs, updatedAtMs: at.timeMs, meta } as const)
+      ? ({
+          status: 'canceled',
+          startedAtMs: node.drain.startedAtMs,
+          updatedAtMs: at.timeMs,
+          meta,
+          ...signed(accessorId),
+        } as const)
       : node.lastDrain;
     const patch = { drain: null, lastDrain, eligible: markEligible || node.eligible };
     updateNode(state, node, patch, at, { subsystem: 'Drain', message: 'Node drain disabled' });
@@ -63,12 +74,12 @@ export const drainEvolvers: Evolvers<DrainEvent> = {
     markInOperation(state, nodeId, 'complete', at);
   },
 
-  DrainOperationStarted(state, { operationId, nodeIds, selection, maxNodes, spec, meta }, at): void {
+  DrainOperationStarted(state, { operationId, nodeIds, selection, maxNodes, spec, meta, accessorId }, at): void {
     const nodes = nodeIds.map((nodeId): Member => {
       const node = state.nodes.get(nodeId);
       return { nodeId, status: node?.drain ? 'draining' : 'waiting', wasEligible: node?.eligible ?? false };
     });
-    const settings = { selection, maxNodes, spec, meta };
+    const settings = { selection, maxNodes, spec, meta, ...signed(accessorId) };
     state.drainOperations.put({ id: operationId, status: 'draining', nodes, ...settings, ...stampsAt(at) });
     // All at once, so that no copy moves to a node whose turn is yet to come.
     for (const nodeId of nodeIds) {

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { id, instant, labels, stamps, whole } from '../schema/fields.js';
 
+/** The accessor of the token that asked, if one did. */
+export const signature = { accessorId: id.optional() };
+
 export const drainSpecSchema = z.object({
   /** Above zero, the time allowed; zero, no deadline; below zero, force. */
   deadlineMs: z.number(),
@@ -22,6 +25,7 @@ export const lastDrainSchema = z.object({
   startedAtMs: instant,
   updatedAtMs: instant,
   meta: labels,
+  ...signature,
 });
 export type LastDrain = z.infer<typeof lastDrainSchema>;
 
@@ -34,6 +38,7 @@ export const drainOperationSchema = z.object({
   maxNodes: whole,
   spec: drainSpecSchema,
   meta: labels,
+  ...signature,
   nodes: z.array(
     z.object({
       nodeId: id,

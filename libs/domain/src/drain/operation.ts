@@ -31,7 +31,7 @@ export function advanceOperation(draft: Draft, operationId: string): void {
     .map(({ nodeId }) => ({ node: state.nodes.get(nodeId), priority: topPriorityOn(state, nodeId) }))
     .sort((a, b) => b.priority - a.priority);
   for (const { node } of next.slice(0, room)) {
-    if (node && !draft.full) setDrain(draft, node, operation.spec, operation.meta);
+    if (node && !draft.full) setDrain(draft, node, operation.spec, operation.meta, operation.accessorId);
   }
 }
 
@@ -57,7 +57,7 @@ export function startOperation(draft: Draft, { type: _, ...request }: CommandOf<
 /** Nodes that have finished draining stay ineligible, as after a drain of one node. */
 export function cancelOperation(
   draft: Draft,
-  { operationId, markEligible }: CommandOf<'CancelDrainOperation'>,
+  { operationId, markEligible, accessorId }: CommandOf<'CancelDrainOperation'>,
 ): Result {
   const operation = draft.state.drainOperations.get(operationId);
   if (!operation) return refuse('not-found', 'drain not found');
@@ -66,7 +66,7 @@ export function cancelOperation(
   for (const { nodeId, wasEligible } of operation.nodes.filter(isUnfinished)) {
     const node = draft.state.nodes.get(nodeId);
     const staying = node !== undefined && !refuseIfDecommissioning(draft.state, node);
-    cancelDrain(draft, nodeId, markEligible && wasEligible && staying, {});
+    cancelDrain(draft, nodeId, markEligible && wasEligible && staying, {}, accessorId);
   }
   draft.emit({ type: 'DrainOperationEnded', operationId, status: 'canceled' });
   return DONE;

@@ -2,7 +2,7 @@ import { sameJson } from '../jobspec/compare.js';
 import { nameSome } from '../job/summary.js';
 import type { Deciders } from '../state/decide.js';
 import { drafted, rehearse, type Draft, type Inputs } from '../state/draft.js';
-import { DONE, refuse, type Result } from '../state/result.js';
+import { DONE, refuse, type Refusal, type Result } from '../state/result.js';
 import type { State } from '../state/state.js';
 import { beginCreate, reportCall, reportListing } from './calls.js';
 import type { FleetCommand } from './commands.js';
@@ -20,6 +20,9 @@ function advanceFleet(draft: Draft): Result {
   return DONE;
 }
 
+/** Whether the one who asks may know of the job with this key. */
+export type Sees = (jobKey: string) => boolean;
+
 export interface Consequences {
   /** The keys of the running jobs that would have nowhere to go. */
   readonly stranded: string[];
@@ -28,21 +31,21 @@ export interface Consequences {
 }
 
 /** What applying the spec would do to running work. The draft is left as it was. */
-export function consequencesOf(draft: Draft, declaration: Declaration): Consequences {
+export function consequencesOf(draft: Draft, declaration: Declaration, sees: Sees = () => true): Consequences {
   const { state, nowMs, newId } = draft;
   const givenUp = fleetOf(state)?.givenUp ?? [];
   const stranded = rehearse(state, { nowMs, newId }, (trial) => {
     trial.emit({ type: 'FleetApplied', declaration, givenUp: [] });
     return strandedJobs(trial);
   });
-  const jobs = nameSome(stranded.filter((key) => !givenUp.includes(key)));
+  const jobs = nameSome(stranded.filter((key) => !givenUp.includes(key)).map((key) => (sees(key) ? key : '(hidden)')));
   const tooOld = state.nodes
     .all()
     .filter((node) => node.status !== 'down' && isTooOld(node, declaration.minAgentVersion));
   const raised = declaration.minAgentVersion !== (fleetOf(state)?.minAgentVersion ?? null);
   const nodes = raised ? nameSome(tooOld.map(({ name }) => name)) : '';
   return {
-    stranded,
+    stranded: stranded.filter(sees),
     objections: [
       ...(jobs ? [`these running jobs would have nowhere to go: ${jobs}`] : []),
       ...(nodes
@@ -52,11 +55,14 @@ export function consequencesOf(draft: Draft, declaration: Declaration): Conseque
   };
 }
 
+export function refuseUnforced(objections: readonly string[]): Refusal {
+  return refuse('conflict', `${objections.join('; ')}. To apply it anyway, add ?force=true.`);
+}
+
 export const fleetDeciders: Deciders<FleetCommand> = {
   ApplyFleet(draft, { declaration, force }): Result {
     const { stranded: givenUp, objections } = consequencesOf(draft, declaration);
-    if (objections.length > 0 && !force)
-      return refuse('conflict', `${objections.join('; ')}. To apply it anyway, add ?force=true.`);
+    if (objections.length > 0 && !force) return refuseUnforced(objections);
     const fleet = fleetOf(draft.state);
     if (!sameJson([fleet?.source, fleet?.pools, fleet?.givenUp], [declaration.source, declaration.pools, givenUp])) {
       draft.emit({ type: 'FleetApplied', declaration, givenUp });

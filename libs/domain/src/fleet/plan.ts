@@ -1,6 +1,6 @@
 import { rehearse, type Inputs } from '../state/draft.js';
 import type { State } from '../state/state.js';
-import { consequencesOf, type Consequences } from './decide.js';
+import { consequencesOf, type Consequences, type Sees } from './decide.js';
 import type { Declaration } from './model.js';
 import { rostersOf, type Roster } from './roster.js';
 
@@ -27,9 +27,9 @@ function planPool({ pool, all, serving, outdated }: Roster): PoolPlan {
 }
 
 /** What applying the spec would come to. It changes nothing. */
-export function planFleet(state: State, declaration: Declaration, inputs: Inputs): FleetPlan {
+export function planFleet(state: State, declaration: Declaration, inputs: Inputs, sees?: Sees): FleetPlan {
   return rehearse(state, inputs, (draft) => {
-    const consequences = consequencesOf(draft, declaration);
+    const consequences = consequencesOf(draft, declaration, sees);
     draft.emit({ type: 'FleetApplied', declaration, givenUp: consequences.stranded });
     return { ...consequences, pools: rostersOf(state).map(planPool) };
   });

@@ -1,5 +1,7 @@
 import { drainProgress } from '../drain/progress.js';
 import { oldestFirst } from '../state/order.js';
+import { jobKey } from '../job/model.js';
+import type { Sees } from './decide.js';
 import type { State } from '../state/state.js';
 import { failedJoins } from './grow.js';
 import type { Fleet, Member, ProviderName } from './model.js';
@@ -54,15 +56,16 @@ function whileReleasing(state: State, member: Member, nowMs: number): string {
   return `a create that got no answer may still bring a machine, until ${new Date(member.lateUntilMs).toISOString()}`;
 }
 
-function whileDraining(state: State, member: Member, nowMs: number): string {
+function whileDraining(state: State, member: Member, nowMs: number, sees: Sees): string {
   const [first, ...rest] = nodesOfMember(state, member).flatMap((node) => drainProgress(state, node, nowMs));
   if (!first) return 'its node is empty';
+  if (!sees(jobKey(first))) return `its node still has allocations (${rest.length + 1})`;
   return `job ${first.jobId}: ${first.reason}${rest.length > 0 ? ` (and ${rest.length} more allocations)` : ''}`;
 }
 
-function standingOf(state: State, member: Member, nowMs: number): Standing {
+function standingOf(state: State, member: Member, nowMs: number, sees: Sees): Standing {
   const node = nodeOf(state, member);
-  if (member.phase === 'draining') return { status: 'draining', reason: whileDraining(state, member, nowMs) };
+  if (member.phase === 'draining') return { status: 'draining', reason: whileDraining(state, member, nowMs, sees) };
   if (member.phase === 'releasing') return { status: 'releasing', reason: whileReleasing(state, member, nowMs) };
   if (isDead(state, member)) return { status: 'dead', reason: member.abandoned?.reason ?? 'its node is down' };
   if (member.phase === 'creating')
@@ -91,11 +94,11 @@ function describeFailedJoins(state: State, failed: readonly Member[]): string {
   return `the last ${failed.length} member(s) failed to join: ${failed[0].abandoned?.reason}${hint}`;
 }
 
-function poolStatus(state: State, roster: Roster, until: string, nowMs: number): PoolStatus {
+function poolStatus(state: State, roster: Roster, until: string, nowMs: number, sees: Sees): PoolStatus {
   const { pool } = roster;
   const due = new Set([...outgoingOf(roster), ...roster.useless]);
   const members = roster.all.map((member): MemberStatus => {
-    const { status, reason } = standingOf(state, member, nowMs);
+    const { status, reason } = standingOf(state, member, nowMs, sees);
     const reasons = [reason, due.has(member) ? `to be removed once ${until}` : ''];
     return { id: member.id, nodeId: member.nodeId, status, reason: reasons.filter(Boolean).join('; ') };
   });
@@ -109,7 +112,7 @@ function isConverged(state: State, { pool, all, serving, outdated }: Roster): bo
   return !pool.retiring && exact && serving.every((member) => isReady(state, member));
 }
 
-export function fleetStatus(state: State, nowMs: number): FleetStatus {
+export function fleetStatus(state: State, nowMs: number, sees: Sees = () => true): FleetStatus {
   const rosters = rostersOf(state);
   const until = whyNotYet(state, rosters);
   const providers = state.providers.all().sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -118,7 +121,7 @@ export function fleetStatus(state: State, nowMs: number): FleetStatus {
   return {
     source: fleetOf(state)?.source ?? null,
     converged: reappeared.length === 0 && rosters.every((roster) => isConverged(state, roster)),
-    pools: rosters.map((roster) => poolStatus(state, roster, until, nowMs)),
+    pools: rosters.map((roster) => poolStatus(state, roster, until, nowMs, sees)),
     strays: [
       ...reappeared.map((member) => ({
         id: member.id,

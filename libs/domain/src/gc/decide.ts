@@ -1,3 +1,4 @@
+import { collectExpiredTokens } from '../acl/decide.js';
 import { finishDeferredDeletions } from '../region/decide.js';
 import type { Deciders } from '../state/decide.js';
 import { drafted, type Decision, type Draft, type Inputs } from '../state/draft.js';
@@ -18,7 +19,8 @@ function collect(draft: Draft, minAgeMs: number): Answer {
     }
   }
   finishDeferredDeletions(draft);
-  return { ok: true, more: false };
+  collectExpiredTokens(draft, draft.nowMs - minAgeMs);
+  return { ok: true, more: draft.full };
 }
 
 /** Drops from memory what finished at least `minAgeMs` ago. The log and the projections keep it. */

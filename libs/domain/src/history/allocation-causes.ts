@@ -114,7 +114,8 @@ export const STOPS: Readonly<Record<StopReason, (scene: Scene, alloc: Allocation
   reconnected: reunited,
   preempted: (scene, alloc) => {
     const winner = scene.row('allocations', alloc.preemptedBy);
-    const how = `because it was preempted by ${winner ? `job ${winner.jobId}` : 'work'} of a higher priority`;
+    // Whoever reads this may not be allowed to see another namespace.
+    const how = `because it was preempted by ${winner?.namespace === alloc.namespace ? `job ${winner.jobId}` : 'work'} of a higher priority`;
     return { how, origin: winner && fateOf(winner) };
   },
 };

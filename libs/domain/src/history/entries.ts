@@ -27,6 +27,12 @@ const tellers: Tellers<DomainEvent> = {
   ...launchTellers,
   ...nodeTellers,
   ...poolTellers,
+  AclBootstrapped: untold,
+  AclObjectDeleted: untold,
+  AclPolicyApplied: untold,
+  AclRoleApplied: untold,
+  AclTokenApplied: untold,
+  AclTokenExpired: untold,
   AuthoritySet: untold,
   DeletionDeferred: ({ kind, name }) =>
     kind === 'pool' ? poolFact(name, 'was deleted in the authoritative region, and goes here once it is unused') : [],

@@ -12,7 +12,10 @@ export function authorityOf(state: State): Authority | undefined {
 export function refuseIfFollower(state: State): Refusal | null {
   const authority = authorityOf(state);
   if (!authority) return null;
-  return refuse('invalid', `node pools and namespaces are written in the authoritative region, "${authority.region}"`);
+  return refuse(
+    'invalid',
+    `ACLs, node pools and namespaces are written in the authoritative region, "${authority.region}"`,
+  );
 }
 
 /** Puts the writer's setting in the log, so that no rule depends on a process's flags. Null: this region itself. */

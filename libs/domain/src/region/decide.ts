@@ -1,3 +1,4 @@
+import { applyAclChange } from '../acl/replicate.js';
 import { sameJson } from '../jobspec/compare.js';
 import { applyPool } from '../pool/decide.js';
 import { isBuiltInPool } from '../pool/model.js';
@@ -41,12 +42,13 @@ function holds(state: State, kind: Shared['kind'], settings: { readonly name: st
   return sameJson(held, settings);
 }
 
-function applyShared(draft: Draft, { pools, namespaces, deleted }: SharedCommit): void {
+function applyShared(draft: Draft, { pools, namespaces, deleted, acl = [] }: SharedCommit): void {
   for (const pool of pools) if (!isBuiltInPool(pool.name) && !holds(draft.state, 'pool', pool)) applyPool(draft, pool);
   for (const namespace of namespaces) {
     if (!holds(draft.state, 'namespace', namespace)) draft.emit({ type: 'NamespaceApplied', ...namespace });
   }
   for (const shared of deleted) deleteUnlessUsed(draft, shared);
+  for (const change of acl) applyAclChange(draft, change);
 }
 
 export const regionDeciders: Deciders<RegionCommand> = {

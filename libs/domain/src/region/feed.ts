@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { concernsAccess } from '../acl/lookup.js';
+import { standingAclChanges } from '../acl/replicate.js';
 import { isBuiltInPool } from '../pool/model.js';
 import { decode, type Current } from '../schema/decode.js';
 import { id, whole } from '../schema/fields.js';
@@ -24,8 +26,8 @@ const kinds = [
 const feeds = family('feed', kinds);
 
 /**
- * The authority's commits that touch pools and namespaces, less what later ones have overwritten. So it is made from
- * the state, and a region that is years behind costs no more than a new one.
+ * The authority's commits that touch pools, namespaces and ACLs, less what later ones have overwritten. So it is made
+ * from the state, and a region that is years behind costs no more than a new one.
  */
 export type Feed = ValueOf<typeof kinds>;
 
@@ -42,6 +44,7 @@ function standingCommits(state: State): SharedCommit[] {
   for (const { createIndex: _, modifyIndex, ...namespace } of state.namespaces.all())
     at(modifyIndex).namespaces.push(namespace);
   for (const { index, ...deleted } of state.tombstones.all()) at(index).deleted.push(deleted);
+  for (const [index, change] of standingAclChanges(state)) (at(index).acl ??= []).push(change);
   return [...commits.values()].sort((a, b) => a.index - b.index);
 }
 
@@ -71,7 +74,10 @@ export function feedAfter(state: State, region: string, after: FeedPosition | nu
 
 /** Whether a commit may have added to the feed. */
 export function concernsFeed(changes: readonly Change[]): boolean {
-  return changes.some(({ table }) => table === 'pools' || table === 'namespaces');
+  return (
+    changes.some(({ table }) => table === 'pools' || table === 'namespaces' || table === 'aclTombstones') ||
+    concernsAccess(changes)
+  );
 }
 
 /** Null if the page holds nothing new. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { aclChangeSchema } from '../acl/model.js';
 import { DEFAULT_NAMESPACE, namespaceSettings } from '../namespace/model.js';
 import { isBuiltInPool, poolSettings } from '../pool/model.js';
 import { id, indexes, whole } from '../schema/fields.js';
@@ -36,6 +37,7 @@ export const sharedCommitSchema = z.object({
   pools: z.array(z.object(poolSettings)),
   namespaces: z.array(z.object(namespaceSettings)),
   deleted: z.array(z.object(shared)),
+  acl: z.array(aclChangeSchema).optional(),
 });
 export type SharedCommit = z.infer<typeof sharedCommitSchema>;
 

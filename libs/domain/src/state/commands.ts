@@ -1,3 +1,4 @@
+import { aclCommands } from '../acl/model.js';
 import { allocationCommands } from '../allocation/commands.js';
 import { deploymentCommands } from '../deployment/commands.js';
 import { drainCommands } from '../drain/commands.js';
@@ -18,6 +19,7 @@ import { family, type ValueOf } from '../schema/versioned.js';
 import { variableCommands } from '../variable/model.js';
 
 const kinds = [
+  ...aclCommands,
   ...allocationCommands,
   ...deploymentCommands,
   ...drainCommands,

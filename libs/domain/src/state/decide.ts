@@ -1,3 +1,4 @@
+import { aclDeciders } from '../acl/decide.js';
 import { allocationDeciders } from '../allocation/decide.js';
 import { deploymentDeciders } from '../deployment/decide.js';
 import { drainDeciders } from '../drain/decide.js';
@@ -29,6 +30,7 @@ type DeciderTable<Types extends CommandType> = {
 export type Deciders<Commands extends Command> = DeciderTable<Commands['type']>;
 
 const deciders: DeciderTable<CommandType> = {
+  ...aclDeciders,
   ...allocationDeciders,
   ...deploymentDeciders,
   ...drainDeciders,

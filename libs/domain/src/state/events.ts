@@ -1,3 +1,4 @@
+import { aclEvents } from '../acl/model.js';
 import { allocationEvents } from '../allocation/events.js';
 import { deploymentEvents } from '../deployment/events.js';
 import { drainEvents } from '../drain/events.js';
@@ -19,6 +20,7 @@ import { family, type ValueOf } from '../schema/versioned.js';
 import { variableEvents } from '../variable/model.js';
 
 const kinds = [
+  ...aclEvents,
   ...allocationEvents,
   ...deploymentEvents,
   ...drainEvents,

@@ -1,3 +1,4 @@
+import { aclEvolvers } from '../acl/evolve.js';
 import { allocationEvolvers } from '../allocation/evolve.js';
 import { deploymentEvolvers } from '../deployment/evolve.js';
 import { drainEvolvers } from '../drain/evolve.js';
@@ -28,6 +29,7 @@ type EvolverTable<Types extends EventType> = {
 export type Evolvers<Events extends DomainEvent> = EvolverTable<Events['type']>;
 
 const evolvers: EvolverTable<EventType> = {
+  ...aclEvolvers,
   ...allocationEvolvers,
   ...deploymentEvolvers,
   ...drainEvolvers,

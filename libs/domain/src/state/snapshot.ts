@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { aclBootstrapSchema, aclTombstoneSchema, policySchema, roleSchema, tokenSchema } from '../acl/model.js';
 import { allocationSchema } from '../allocation/model.js';
 import { deploymentSchema } from '../deployment/model.js';
 import { drainOperationSchema } from '../drain/model.js';
@@ -42,6 +43,11 @@ export const rowSchemas: { readonly [Name in TableName]: z.ZodType<Rows[Name]> }
   inboxPosition: inboxPositionSchema,
   imports: importedSchema,
   format: formatSchema,
+  aclBootstrap: aclBootstrapSchema,
+  aclPolicies: policySchema,
+  aclRoles: roleSchema,
+  aclTokens: tokenSchema,
+  aclTombstones: aclTombstoneSchema,
 };
 
 export const TABLE_NAMES = Object.keys(rowSchemas) as TableName[];

@@ -1,3 +1,4 @@
+import { aclKey, type AclBootstrap, type AclTombstone, type Policy, type Role, type Token } from '../acl/model.js';
 import { hasEnded, type Allocation, type Port } from '../allocation/model.js';
 import type { Deployment } from '../deployment/model.js';
 import type { DrainOperation } from '../drain/model.js';
@@ -40,6 +41,11 @@ export interface Rows {
   inboxPosition: InboxPosition;
   imports: Imported;
   format: Format;
+  aclBootstrap: AclBootstrap;
+  aclPolicies: Policy;
+  aclRoles: Role;
+  aclTokens: Token;
+  aclTombstones: AclTombstone;
 }
 export type TableName = keyof Rows;
 export type Tables = { readonly [Name in TableName]: Table<Name, Rows[Name]> };
@@ -98,6 +104,11 @@ export class State implements Tables {
   readonly inboxPosition = this.table('inboxPosition', () => ONLY);
   readonly imports = this.table('imports', (imported) => imported.key);
   readonly format = this.table('format', (row) => row.id);
+  readonly aclBootstrap = this.table('aclBootstrap', () => ONLY);
+  readonly aclPolicies = this.table('aclPolicies', (policy) => policy.name);
+  readonly aclRoles = this.table('aclRoles', (role) => role.id);
+  readonly aclTokens = this.table('aclTokens', (token) => token.accessorId);
+  readonly aclTombstones = this.table('aclTombstones', aclKey);
 
   readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
   readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));
@@ -131,6 +142,8 @@ export class State implements Tables {
   readonly formerMembersByPool = this.members.groupBy((member) => (isFormer(member) ? [member.pool] : []));
   readonly variablesByNamespace = this.variables.groupBy((variable) => [variable.namespace]);
   readonly membersByPhase = this.members.groupBy((member) => [member.phase]);
+  readonly aclRolesByName = this.aclRoles.groupBy((role) => [role.name]);
+  readonly aclTokensBySecret = this.aclTokens.groupBy((token) => [token.secretHash]);
 
   /** Runs `work` and returns what it changed, in order. If it throws, nothing has changed. */
   track(work: () => void): Change[] {

@@ -21,11 +21,13 @@ export interface VariableReader {
   readonly jobId: string;
   readonly group: string;
   readonly task: string;
+  /** ACLs are on. */
+  readonly confined?: boolean;
 }
 
-/** Within its namespace, a task may read every path but those of other jobs. */
+/** Within its namespace, a task may read every path but those of other jobs; under ACLs, only what is meant for it. */
 export function mayReadVariable(state: State, reader: VariableReader, path: string): boolean {
-  if (!path.startsWith(JOBS)) return true;
+  if (!path.startsWith(JOBS)) return !reader.confined || `${path}/` === JOBS || isAtOrUnder(path, 'consul');
   const { namespace, jobId, group, task } = reader;
   const rest = path.slice(JOBS.length);
   if ([jobId, `${jobId}/${group}`, `${jobId}/${group}/${task}`].includes(rest)) return true;

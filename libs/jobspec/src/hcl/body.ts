@@ -23,14 +23,17 @@ export interface Schema {
   readonly blocks: ReadonlyMap<string, number>;
 }
 
-/** Parses HCL in either syntax, native or JSON. */
-export function parseHcl(source: Source): Body {
+/**
+ * Parses HCL in either syntax, native or JSON. `loose` is for files that Nomad reads as HCL 1: a body's items may share
+ * a line or end in a comma, names may be quoted, and `name = { ... }` is a block.
+ */
+export function parseHcl(source: Source, { loose = false } = {}): Body {
   const start = { source, offset: 0 };
   if (Buffer.byteLength(source.text) > MAX_SOURCE_BYTES) {
     throw new HclError(start, `The file is larger than the limit of ${MAX_SOURCE_BYTES / 2 ** 20} MiB.`);
   }
   const isJson = new Scanner(source.text, start).skip(true).match(/[{[]/y);
-  return isJson ? jsonBody(parseJson(source), 'The file') : parseNative(source);
+  return isJson ? jsonBody(parseJson(source), 'The file') : parseNative(source, loose);
 }
 
 function jsonBody(value: Expression, subject: string): Body {

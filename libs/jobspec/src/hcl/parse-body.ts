@@ -15,7 +15,10 @@ export function addAttribute(attributes: Map<string, Attribute>, attribute: Attr
 class BodyParser {
   private readonly expressions: ExpressionParser;
 
-  constructor(private readonly scanner: Scanner) {
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly isLoose: boolean,
+  ) {
     this.expressions = new ExpressionParser(scanner);
   }
 
@@ -28,9 +31,11 @@ class BodyParser {
       if (scanner.ended) throw new HclError(at, `This ${type} block is never closed with "}".`);
       const start = scanner.here;
       const name = this.name();
-      if (scanner.take('=')) addAttribute(attributes, { name, expression: this.expressions.expression(), at: start });
+      const isAttribute = scanner.take('=') && !(this.isLoose && scanner.sees('{'));
+      if (isAttribute) addAttribute(attributes, { name, expression: this.expressions.expression(), at: start });
       else blocks.push(this.block(name, start));
-      if (!scanner.sees('\n') && !scanner.sees('}') && !scanner.ended) {
+      if (this.isLoose) scanner.take(',');
+      else if (!scanner.sees('\n') && !scanner.sees('}') && !scanner.ended) {
         throw scanner.unexpected(`a new line after ${quote(name)}`);
       }
     }
@@ -40,6 +45,7 @@ class BodyParser {
   private name(): string {
     const name = this.scanner.match(NAME);
     if (name !== undefined) return name;
+    if (this.isLoose && this.scanner.sees('"')) return this.quotedLabel('a name');
     const advice = ' Names take no quotes; for keys that need them, write a map: meta = { "a.b" = "c" }.';
     throw this.scanner.unexpected('an argument or a block', this.scanner.sees('"') ? advice : '');
   }
@@ -66,7 +72,7 @@ class BodyParser {
   }
 }
 
-export function parseNative(source: Source): Body {
+export function parseNative(source: Source, isLoose = false): Body {
   const start = { source, offset: 0 };
-  return new BodyParser(new Scanner(source.text, start)).body(start);
+  return new BodyParser(new Scanner(source.text, start), isLoose).body(start);
 }

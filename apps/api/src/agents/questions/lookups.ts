@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { refuseCall, type QuestionOf, type Reply } from '#libs/client';
 import { isAtOrUnder, needKey, versionOf } from '#libs/domain';
 import type { Change, ClusterNeed, Finding, VariableReader } from '#libs/domain';
+import { aclsAreOn } from '../../acl/callers.js';
 import type { ApiOptions } from '../../options.js';
 import { ServiceDirectory } from '../../services/directory.js';
 import { findVariables } from '../../variables/findings.js';
@@ -38,7 +39,7 @@ class Lookups {
       const hash = createHash('sha256');
       let length = 0;
       for (const need of needs) {
-        let finding = this.find({ namespace, jobId, group, task }, need);
+        let finding = this.find({ namespace, jobId, group, task, confined: aclsAreOn(this.options) }, need);
         const text = JSON.stringify(finding);
         if ((length += text.length) > MAX_FINDINGS_LENGTH) {
           finding = { kind: 'forbidden', reason: `the task's lookups return more than ${MAX_FINDINGS_LENGTH} bytes` };
