@@ -94,7 +94,7 @@ describe('docker', () => {
 
   test('it is killed at its memory limit', async () => {
     const hungry = container(
-      'dd if=/dev/zero of=/dev/null bs=64M count=1; sleep 0.3; exit 1',
+      'dd if=/dev/zero of=/dev/null bs=64M count=1; sleep 1; exit 1',
       {},
       { Resources: { MemoryMB: 16 } },
     );
@@ -127,6 +127,23 @@ describe('docker', () => {
       'pulled\n',
     );
     expect(await node.failureOf(batch(container('true', { image, force_pull: true })))).toContain('cannot pull');
+  });
+
+  test("an image is loaded from a file, and runs its entrypoint on the host's network", async () => {
+    const archive = `${host.directory}/saved.tar`;
+    await host.docker('tag', IMAGE, 'saved:1');
+    await host.docker('save', '-o', archive, 'saved:1');
+    await host.docker('rmi', 'saved:1');
+    const first = shell(`cp ${archive} ../alloc/data`, { Name: 'first', Lifecycle: { Hook: 'prestart' } });
+    const Config = {
+      image: 'saved:1',
+      load: '/alloc/data/saved.tar',
+      entrypoint: ['readlink'],
+      args: ['/proc/self/ns/net'],
+      network_mode: 'host',
+    };
+    const output = await node.outputOf(job('batch', [{ Name: 't', Driver: 'docker', Config }, first]));
+    expect(output.trim()).toBe(await host.run('readlink', '/proc/self/ns/net'));
   });
 
   test('a port is published, and a task that ignores its signal is killed and removed', async () => {

@@ -111,6 +111,24 @@ test.each([
   expect(await node.failureOf(batch(isolated('true', fields, config)))).toContain(message);
 });
 
+test('what the flags allow runs, with only the capabilities that it is given', async () => {
+  await node.kill();
+  await node.start('--allow-privileged', '--allow-host-namespaces');
+  const report = `echo $(id -u) $(pwd) $(grep CapEff /proc/self/status) $(ls -d /proc/${process.pid} 2>&-)`;
+  const outputs = await Promise.all([
+    node.outputOf(batch(isolated(report, { User: 'root' }, { cap_drop: ['mknod'], work_dir: '${NOMAD_TASK_DIR}' }))),
+    node.outputOf(
+      batch(
+        isolated(report, { User: '4321' }, { cap_add: ['net_bind_service'], pid_mode: 'host', cpu_hard_limit: true }),
+      ),
+    ),
+  ]);
+  expect(outputs).toEqual([
+    '0 /local CapEff: 00000000a00405fb\n',
+    `4321 / CapEff: 0000000000000400 /proc/${process.pid}\n`,
+  ]);
+});
+
 test("raw_exec runs as its user, and its environment does not reach the agent's own programs", async () => {
   const fields = { User: 'daemon', Env: { WORD: 'a b', LD_PRELOAD: '/no/such.so' } };
   const id = node.assign(
