@@ -1,4 +1,6 @@
 export * from './agent/calls.js';
+export * from './agent/exec-calls.js';
+export * from './agent/file-calls.js';
 export * from './agent/limits.js';
 export * from './agent/log-mark.js';
 export * from './agent/messages.js';
@@ -7,3 +9,4 @@ export * from './agent/lookups.js';
 export * from './agent/questions.js';
 export * from './agent/refusal.js';
 export * from './agent/transfer.js';
+export * from './agent/usage-calls.js';

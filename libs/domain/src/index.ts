@@ -36,6 +36,7 @@ export { planJob, type GroupChanges, type JobPlan } from './job/plan.js';
 export { jobSummary, type GroupSummary, type JobSummary } from './job/summary.js';
 export { DEFAULT_NAMESPACE, type Namespace, type PoolRules } from './namespace/model.js';
 export { defaultPoolOf } from './namespace/pools.js';
+export { changeMeta, effectiveMeta, metaChangesSchema, type MetaChanges } from './node/meta.js';
 export * from './node/model.js';
 export { ALL_POOL, DEFAULT_POOL, inPool, type Pool } from './pool/model.js';
 export type { Rebalance, RebalanceMove } from './rebalance/model.js';

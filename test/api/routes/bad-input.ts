@@ -62,7 +62,7 @@ const REFUSALS: [request: string, body: unknown, status: number, cause: string][
   ['DELETE service/a/b', undefined, 400, 'follows its allocation'],
   ['GET var/secret', undefined, 400, 'variables'],
   ['GET acl/policies', undefined, 400, 'ACL support disabled'],
-  ['GET client/stats', undefined, 404, 'statistics'],
+  ['GET client/stats?node_id=none', undefined, 404, 'node not found'],
   ['GET nothing', undefined, 404, 'no route GET "/v1/nothing"'],
   ['PATCH jobs', {}, 404, 'no route PATCH'],
   ['GET job/%zz', undefined, 400, '%zz'],

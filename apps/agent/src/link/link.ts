@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { WebSocket } from 'ws';
 import { AGENT_PATH, HEARTBEAT_INTERVAL_MS, MAX_GATEWAY_MESSAGE_BYTES, type LogMark } from '#libs/client';
 import type { Allocations } from '../allocation/allocations.js';
+import { Calls } from '../calls/calls.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { AgentOptions } from '../options.js';
 import type { AllocationStore } from '../store/allocation-store.js';
@@ -40,6 +41,7 @@ export class Link implements SessionHost {
   readonly allocations: Allocations;
   readonly outbox: Outbox;
   readonly questions: Questions;
+  readonly calls: Calls;
   seen: LogMark | null;
   /** Resolves only on a final refusal. */
   readonly failed: Promise<Error>;
@@ -66,6 +68,7 @@ export class Link implements SessionHost {
       store: this.store,
       seen: this.seen,
     } = parts);
+    this.calls = new Calls(this.allocations, this.node.meta, this.store.directory);
     this.logger = options.logger;
     this.failed = new Promise((resolve) => (this.fail = resolve));
     this.outbox.onReport = () => this.session?.sendReports();

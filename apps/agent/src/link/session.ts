@@ -3,7 +3,7 @@ import { agentMessages, gatewayMessages, mismatchWithLog, Peer, refuseCall } fro
 import type { AgentMessage, Assignments, GatewayMessage, LogMark } from '#libs/client';
 import { FORMAT_LEVEL, unsupportedLevel, type AllocationReport, type JobDocument } from '#libs/domain';
 import type { Allocations, Assigned } from '../allocation/allocations.js';
-import { answerCall } from '../allocation/answer-call.js';
+import type { Calls } from '../calls/calls.js';
 import type { LocalNode } from '../node/local-node.js';
 import type { StoreFormat } from '../store/format.js';
 import type { Outbox } from './outbox.js';
@@ -13,6 +13,7 @@ import type { Questions } from './questions.js';
 export interface SessionHost {
   readonly node: LocalNode;
   readonly allocations: Allocations;
+  readonly calls: Calls;
   readonly outbox: Outbox;
   readonly questions: Questions;
   /** The newest assignments that this node has acted on. */
@@ -97,7 +98,8 @@ export class Session {
         this.sendReports();
         break;
       case 'Call':
-        void answerCall(this.host.allocations.get(message.allocId), message.call)
+        void this.host.calls
+          .answer(message.allocId, message.call)
           .catch((error: unknown) => refuseCall('internal', `The node failed to answer: ${String(error)}`))
           .then((outcome) => this.peer.send({ type: 'Answer', callId: message.callId, outcome }));
         break;

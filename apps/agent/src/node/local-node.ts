@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { NODE_VERSION, type NodeFacts, type NodeProfile } from '#libs/domain';
+import { NodeMeta } from '../calls/node-meta.js';
 import { Drivers } from '../drivers/index.js';
 import type { AgentOptions } from '../options.js';
 import type { NodeRecord } from '../store/records.js';
@@ -14,6 +15,7 @@ export interface LocalNode {
   readonly id: string;
   readonly secret: string;
   readonly drivers: Drivers;
+  readonly meta: NodeMeta;
   profileAt(address: string): NodeProfile;
   factsAt(address: string): NodeFacts;
 }
@@ -22,14 +24,18 @@ async function loadRecord(store: Store): Promise<NodeRecord> {
   const core = measureCore();
   const stored = await store.node.read();
   if (stored?.core.model === core.model) return stored;
-  const { nodeId = randomUUID(), secret = randomBytes(32).toString('base64url') } = stored ?? {};
-  const record: NodeRecord = { type: 'node', nodeId, secret, core };
+  const { nodeId = randomUUID(), secret = randomBytes(32).toString('base64url'), dynamicMeta = {} } = stored ?? {};
+  const record: NodeRecord = { type: 'node', nodeId, secret, core, dynamicMeta };
   await store.node.save(record);
   return record;
 }
 
 export async function loadLocalNode(store: Store, options: AgentOptions): Promise<LocalNode> {
-  const { nodeId: id, secret, core } = await loadRecord(store);
+  const record = await loadRecord(store);
+  const { nodeId: id, secret, core } = record;
+  const meta = new NodeMeta({ ...options.meta }, record.dynamicMeta, (dynamicMeta) =>
+    store.node.save({ ...record, dynamicMeta }),
+  );
   const { hostId, resources, attributes } = fingerprint(store.directory, core, options);
   const drivers = await Drivers.detect(id, store.directory, options);
   const profileAt = (address: string): NodeProfile => ({
@@ -47,7 +53,7 @@ export async function loadLocalNode(store: Store, options: AgentOptions): Promis
       ...drivers.attributes,
       'unique.network.ip-address': address,
     },
-    meta: { ...options.meta },
+    meta: meta.effective,
     drivers: drivers.names,
     bridge: drivers.bridge,
     hostVolumes: [...(options.hostVolumes ?? [])],
@@ -55,5 +61,5 @@ export async function loadLocalNode(store: Store, options: AgentOptions): Promis
     reserved: { cpuMhz: 0, memoryMiB: 0, diskMiB: 0 },
     dynamicPorts: DYNAMIC_PORTS,
   });
-  return { id, secret, drivers, profileAt, factsAt: (address) => ({ ...profileAt(address), id }) };
+  return { id, secret, drivers, meta, profileAt, factsAt: (address) => ({ ...profileAt(address), id }) };
 }

@@ -1,6 +1,14 @@
 // What an agent keeps on disk. Each file holds one versioned record.
 import { checkResultSchema, logMarkSchema } from '#libs/client';
-import { assignmentSchema, family, jobDocumentSchema, record, taskStateSchema, type ValueOf } from '#libs/domain';
+import {
+  assignmentSchema,
+  family,
+  jobDocumentSchema,
+  metaChangesSchema,
+  record,
+  taskStateSchema,
+  type ValueOf,
+} from '#libs/domain';
 import { z } from 'zod';
 import { runHandleSchema } from '../drivers/handle.js';
 import { renderedSchema } from '../templates/rendered.js';
@@ -53,6 +61,8 @@ const nodeKinds = [
     secret: z.string(),
     /** As first measured, since a processor's present speed varies. */
     core: z.object({ model: z.string(), mhz: whole }),
+    /** What `nomad node meta apply` has changed. */
+    dynamicMeta: metaChangesSchema.default({}),
   }),
 ];
 export const nodeRecords = family('node record', nodeKinds);

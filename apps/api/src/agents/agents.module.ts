@@ -1,15 +1,17 @@
 import type { Server } from 'node:http';
 import { Inject, Module, type DynamicModule, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
+import { clientControllers } from '../client/index.js';
 import type { ApiOptions } from '../options.js';
-import { ClientController } from './client.controller.js';
 import { Gateway } from './gateway.js';
 import { NodeCalls } from './node-calls.js';
-import { acceptAgents } from './upgrade.js';
+import { acceptUpgrades } from './upgrade.js';
 
 /** The agents' connections, and the routes that a node answers. */
-@Module({ controllers: [ClientController] })
+@Module({ controllers: clientControllers })
 export class AgentsModule implements OnModuleInit, OnModuleDestroy {
+  private cutWebSockets: (() => void) | undefined;
+
   constructor(
     @Inject(Gateway) private readonly gateway: Gateway,
     @Inject(HttpAdapterHost) private readonly http: HttpAdapterHost,
@@ -30,12 +32,13 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     const server: Server = this.http.httpAdapter.getHttpServer();
-    acceptAgents(server, (socket) => this.gateway.accept(socket));
+    this.cutWebSockets = acceptUpgrades(server, (socket) => this.gateway.accept(socket));
     // An instance that no agent can reach must not vouch for their silence.
     server.once('listening', () => this.gateway.start());
   }
 
   onModuleDestroy(): void {
+    this.cutWebSockets?.();
     this.gateway.stop();
   }
 }

@@ -12,6 +12,7 @@ import {
 import type { RegionLog } from '#libs/log';
 import type { ApiOptions } from '../options.js';
 import { AssignmentFeed } from './assignment-feed.js';
+import { CallRouter } from './call-router.js';
 import { AgentConnection, type ConnectionEvents } from './connection.js';
 import { answerQuestion } from './questions/answer.js';
 import { registerNode, reportStore } from './registration.js';
@@ -21,9 +22,6 @@ import { ReportBatcher } from './report-batcher.js';
 const MAX_UNSIGNALLED_INTERVALS = 4;
 /** Each may hold a hello of 2 MiB. Agents that are turned away dial again. */
 const MAX_UNREGISTERED_CONNECTIONS = 512;
-const CALL_TIMEOUT_MS = 30_000;
-/** A restart is answered when the task runs again, which takes its shutdown delay and up to its kill timeout. */
-const RESTART_TIMEOUT_MS = 3_600_000;
 
 const isPresent = (node: Node | undefined): boolean => node?.status === 'ready' || node?.status === 'initializing';
 
@@ -34,6 +32,7 @@ export class Gateway {
   private readonly unregistered = new Set<AgentConnection>();
   private readonly byNode = new Map<string, AgentConnection>();
   private readonly batcher: ReportBatcher;
+  private readonly router: CallRouter;
   private readonly heard = new Set<string>();
   /** The allocations that commits have touched, by node, until the present run of records has been applied. */
   private readonly touched = new Map<string, Set<string>>();
@@ -66,12 +65,15 @@ export class Gateway {
   constructor(private readonly options: ApiOptions) {
     ({ log: this.log, logger: this.logger } = options);
     this.batcher = new ReportBatcher(this.log, this.logger);
+    this.router = new CallRouter(this.log, this.byNode, this.logger);
   }
 
   start(): void {
     const ticker = setInterval(() => this.vouch(), API_SIGNAL_INTERVAL_MS);
     const unsubscribe = this.log.onRecord((applied) => applied?.changes.forEach((change) => this.note(change)));
+    this.router.start();
     this.halt = () => {
+      this.router.stop();
       clearInterval(ticker);
       unsubscribe();
     };
@@ -92,19 +94,9 @@ export class Gateway {
     else this.unregistered.add(connection);
   }
 
-  connectionOf(nodeId: string): AgentConnection | undefined {
-    return this.byNode.get(nodeId);
-  }
-
-  /** Puts a call to the node of an allocation. */
-  async callNode({ id, nodeId }: Pick<Allocation, 'id' | 'nodeId'>, call: Call): Promise<Outcome> {
-    const connection = this.byNode.get(nodeId);
-    if (connection) return connection.call(id, call, call.method === 'restart' ? RESTART_TIMEOUT_MS : CALL_TIMEOUT_MS);
-    const node = `Node ${JSON.stringify(this.log.state.nodes.get(nodeId)?.name ?? '')} (${nodeId})`;
-    return refuseCall(
-      'unavailable',
-      `${node} is not connected to this API instance. It is down, or connected to another.`,
-    );
+  /** Puts a call to the node of an allocation, whichever API instance it is connected to. */
+  callNode({ id, nodeId }: Pick<Allocation, 'id' | 'nodeId'>, call: Call): Promise<Outcome> {
+    return this.router.call({ nodeId, allocId: id, call });
   }
 
   private get isCutOff(): boolean {

@@ -1,11 +1,12 @@
-import type { Call, CallRefusal, Outcome } from '#libs/client';
-import { groupOf, versionOf, type Allocation } from '#libs/domain';
+import type { Call, CallRefusal, Outcome, OutcomeOf } from '#libs/client';
+import { groupOf, versionOf, type Allocation, type Node } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
-import { found, HttpError, quote } from '../http/index.js';
+import { badRequest, found, HttpError, quote } from '../http/index.js';
 import type { Gateway } from './gateway.js';
 
 const STATUS_OF_REFUSAL: Readonly<Record<CallRefusal['code'], number>> = {
   invalid: 400,
+  forbidden: 403,
   'not-found': 404,
   conflict: 409,
   busy: 429,
@@ -13,7 +14,8 @@ const STATUS_OF_REFUSAL: Readonly<Record<CallRefusal['code'], number>> = {
   unavailable: 503,
 };
 
-export type OutcomeOf<Kind> = Extract<Outcome, { kind: Kind }>;
+/** An allocation, or `NO_ALLOCATION` on a node. */
+export type Callee = Pick<Allocation, 'id' | 'nodeId'>;
 
 function isKind<Kind extends Outcome['kind']>(outcome: Outcome, kind: Kind): outcome is OutcomeOf<Kind> {
   return outcome.kind === kind;
@@ -38,8 +40,18 @@ export class NodeCalls {
     return alloc;
   }
 
-  async ask<Kind extends Outcome['kind']>(alloc: Allocation, call: Call, expected: Kind): Promise<OutcomeOf<Kind>> {
-    const outcome = await this.gateway.callNode(alloc, call);
+  /** A cluster of one node needs no ID. */
+  async node(nodeId: string | undefined): Promise<Node> {
+    const { nodes } = this.log.state;
+    if (!nodeId || !nodes.get(nodeId)) await this.log.caughtUp();
+    if (nodeId) return found(nodes.get(nodeId), 'node');
+    const [only, second] = nodes.all();
+    if (only && !second) return only;
+    throw badRequest('Name a node, with -node-id or node_id: the API is not a node itself');
+  }
+
+  async ask<Kind extends Outcome['kind']>(callee: Callee, call: Call, expected: Kind): Promise<OutcomeOf<Kind>> {
+    const outcome = await this.gateway.callNode(callee, call);
     if (outcome.kind === 'refused') throw new HttpError(STATUS_OF_REFUSAL[outcome.code], outcome.message);
     if (isKind(outcome, expected)) return outcome;
     throw new HttpError(502, `The node answered ${call.method} with ${outcome.kind}`);

@@ -2,6 +2,7 @@ import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { AGENT_PATH, MAX_AGENT_MESSAGE_BYTES } from '#libs/client';
+import { routeWebSocket } from '../http/index.js';
 
 /**
  * Once anyone listens for upgrades, Node gives it every request that offers one, such as the `Upgrade: h2c` that Java's
@@ -16,12 +17,18 @@ function serveAsPlainRequest(server: Server, request: IncomingMessage, socket: D
   server.emit('connection', socket);
 }
 
-export function acceptAgents(server: Server, accept: (socket: WebSocket) => void): void {
-  const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_AGENT_MESSAGE_BYTES });
+/** Returns what cuts users' WebSockets, which would keep the server from closing. */
+export function acceptUpgrades(server: Server, acceptAgent: (socket: WebSocket) => void): () => void {
+  const agents = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_AGENT_MESSAGE_BYTES });
+  const users = new Set<Duplex>();
   server.on('upgrade', (request, socket, head) => {
+    const { url, method, headers } = request;
     // Browsers name an origin and agents do not, so a web page cannot register a node.
-    const isAgent = request.url === AGENT_PATH && request.headers.origin === undefined;
-    if (isAgent) sockets.handleUpgrade(request, socket, head, accept);
-    else serveAsPlainRequest(server, request, socket, head);
+    if (url === AGENT_PATH && headers.origin === undefined) agents.handleUpgrade(request, socket, head, acceptAgent);
+    else if (method === 'GET' && headers.upgrade?.toLowerCase() === 'websocket') {
+      users.add(socket.once('close', () => users.delete(socket)));
+      routeWebSocket(server, request, head);
+    } else serveAsPlainRequest(server, request, socket, head);
   });
+  return () => users.forEach((socket) => socket.destroy());
 }

@@ -28,8 +28,8 @@ class PutOrPostAdapter extends FastifyAdapter {
 }
 
 /** A browser sends a plain POST to any address without asking first, so loopback alone keeps no web page out. */
-function refuseOtherOrigins({ method, headers: { origin, host } }: FastifyRequest): void {
-  if (origin === undefined || method === 'GET' || method === 'HEAD') return;
+function refuseOtherOrigins({ method, headers: { origin, host, upgrade } }: FastifyRequest): void {
+  if (origin === undefined || (upgrade === undefined && (method === 'GET' || method === 'HEAD'))) return;
   if (URL.canParse(origin) && new URL(origin).host === host) return;
   throw new HttpError(403, 'A web page of another origin may not write to this API');
 }

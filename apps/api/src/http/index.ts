@@ -7,3 +7,4 @@ export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } 
 export { FOR_HEADER, MAX_HOPS, regionsPassed, VIA_HEADER } from './hops.js';
 export { denied, passes, type Caller, type Pass } from './pass.js';
 export { Query } from './query.js';
+export { opensWebSocket, routeWebSocket } from './web-sockets.js';

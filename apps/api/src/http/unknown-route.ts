@@ -16,9 +16,6 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
   [/^metrics$/, 'metrics'],
   [/^operator\/(raft|autopilot|keyring|license|utilization|upgrade-check)/, "Nomad's own operator routes"],
   [/^agent\/(join|force-leave|servers|monitor|pprof|host|keyring|schedulers)/, "managing Nomad's own agent"],
-  [/^client\/metadata$/, 'dynamic node metadata (node meta)'],
-  [/^client\/fs\//, "browsing an allocation's files (alloc fs)"],
-  [/^client\/allocation\/[^/]+\/exec$/, 'running commands in an allocation (alloc exec)'],
   [/^client\/allocation\/[^/]+\/pause$/, 'task schedules (alloc pause)'],
   [/^client\/(allocation\/[^/]+\/)?gc$/, "collecting a node's garbage on request"],
   [/^client\/identity/, 'node identities'],
@@ -29,10 +26,6 @@ export function unknownRoute(method: string, url: string): HttpError {
   const path = url.split('?', 1)[0] ?? '';
   const route = path.startsWith('/v1/') ? path.slice('/v1/'.length) : '';
   if (route.startsWith('acl/')) return badRequest('ACL support disabled');
-  // The CLI asks for these by itself, and carries on after a 404.
-  if (/^client\/(allocation\/[^/]+\/)?stats$/.test(route)) {
-    return new HttpError(404, unsupported('resource usage statistics').message);
-  }
   const feature = UNSUPPORTED.find(([pattern]) => pattern.test(route))?.[1];
   return feature ? unsupported(feature) : new HttpError(404, `Drover has no route ${method} ${quote(path)}`);
 }

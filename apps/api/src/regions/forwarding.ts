@@ -3,13 +3,14 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { lenient } from '#libs/domain';
 import { longestWaitMs } from '../access/index.js';
-import { badRequest, Call, FOR_HEADER, HttpError, quote } from '../http/index.js';
+import { badRequest, Call, FOR_HEADER, HttpError, opensWebSocket, quote } from '../http/index.js';
 import { endToEnd, type Peers } from './peers.js';
 
 /** Nomad's default region, which clients send when they were told none. */
 const ANY_REGION = 'global';
 /** Longer than a region takes to say for itself that its log, its database or a node did not answer. */
 export const FORWARD_PATIENCE_MS = 60_000;
+const SWITCHING_PROTOCOLS = 101;
 
 const JOB_ROUTE = /^\/v1\/(jobs$|job\/|validate\/job$)/;
 /** A proxy in front of a peer would resolve these, and so leave the peer's base URL. */
@@ -49,9 +50,12 @@ export async function forwardIfForeign(peers: Peers, request: FastifyRequest, re
     throw badRequest(`The path ${quote(call.path)} cannot be forwarded to another region`);
   }
   const patienceMs = FORWARD_PATIENCE_MS + longestWaitMs(call.query);
-  const answer = await peers.open(region, { ...call.asSent, patienceMs, signal: call.abandoned() });
-  reply.raw.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers)).flushHeaders();
+  const webSocket = opensWebSocket(request.raw);
+  const answer = await peers.open(region, { ...call.asSent, webSocket, patienceMs, signal: call.abandoned() });
+  const switches = answer.statusCode === SWITCHING_PROTOCOLS;
+  reply.raw.writeHead(answer.statusCode ?? 502, switches ? answer.headers : endToEnd(answer.headers)).flushHeaders();
   void reply.hijack();
   // When either side breaks off, the other is cut too, which is all that can be said once an answer has begun.
-  await pipeline(answer, reply.raw).catch(() => undefined);
+  const { socket } = request.raw;
+  await (switches ? pipeline(socket, answer.socket, socket) : pipeline(answer, reply.raw)).catch(() => undefined);
 }

@@ -28,6 +28,8 @@ export interface PeerRequest {
   readonly url: string;
   readonly headers?: IncomingHttpHeaders;
   readonly body?: Buffer;
+  /** If the peer agrees, the answer is a 101, and its socket is the caller's. */
+  readonly webSocket?: boolean;
   /** How long the peer may take to begin its answer. */
   readonly patienceMs: number;
   readonly signal?: AbortSignal;
@@ -114,6 +116,7 @@ export class Peers {
     try {
       return await new Promise((resolve, reject) => {
         outgoing.once('close', () => reject(new Error('the connection was closed')));
+        outgoing.once('upgrade', (response, socket, head) => (socket.unshift(head), resolve(response)));
         outgoing.once('response', resolve).on('error', reject).end(body);
       });
     } catch (error) {
@@ -160,7 +163,7 @@ export class Peers {
     return text;
   }
 
-  private headersFor(region: string, { headers = {}, body }: PeerRequest): IncomingHttpHeaders {
+  private headersFor(region: string, { headers = {}, body, webSocket }: PeerRequest): IncomingHttpHeaders {
     const passed = regionsPassed(headers);
     if (passed.includes(this.local) || passed.length >= MAX_HOPS) {
       const route = [...passed, this.local, region].join(' -> ');
@@ -168,6 +171,7 @@ export class Peers {
     }
     return {
       ...endToEnd(headers),
+      ...(webSocket && { connection: 'Upgrade', upgrade: 'websocket' }),
       'content-length': String(body?.length ?? 0),
       [VIA_HEADER]: [...passed, this.local].join(),
       [FOR_HEADER]: region,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 export const refusalSchema = z.object({
   kind: z.literal('refused'),
-  code: z.enum(['invalid', 'not-found', 'conflict', 'busy', 'unavailable', 'internal']),
+  code: z.enum(['invalid', 'forbidden', 'not-found', 'conflict', 'busy', 'unavailable', 'internal']),
   message: z.string(),
 });
 export type CallRefusal = z.infer<typeof refusalSchema>;

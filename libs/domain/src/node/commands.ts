@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { allocationReportSchema } from '../allocation/report.js';
-import { id } from '../schema/fields.js';
+import { id, labels, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 import { nodeProfileSchema } from './model.js';
 
@@ -13,6 +13,7 @@ export const nodeCommands = [
     reports: z.array(allocationReportSchema),
   }),
   record('SetEligibility', 1, { nodeId: id, eligible: z.boolean() }),
+  record('SetNodeMeta', 1, { nodeId: id, meta: labels, modifyIndex: whole }),
   record('EvaluateNode', 1, { nodeId: id }),
   record('PurgeNode', 1, { nodeId: id }),
 ];

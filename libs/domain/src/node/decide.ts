@@ -6,6 +6,7 @@ import type { Deciders } from '../state/decide.js';
 import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Result } from '../state/result.js';
 import type { NodeCommand } from './commands.js';
+import { setNodeMeta } from './meta.js';
 import { registerNode } from './register.js';
 import { unendedOn } from './silence.js';
 
@@ -24,6 +25,7 @@ function evaluateJobs(draft: Draft, nodeId: string, keys: readonly string[]): st
 
 export const nodeDeciders: Deciders<NodeCommand> = {
   RegisterNode: registerNode,
+  SetNodeMeta: setNodeMeta,
 
   SetEligibility(draft, { nodeId, eligible }): Result {
     const node = draft.state.nodes.get(nodeId);

@@ -41,6 +41,7 @@ export async function openFileTopics(
       snapshots: await open('snapshots', snapshots),
       commands: new MemoryTopic('commands'),
       signals: new MemoryTopic('signals'),
+      relay: new MemoryTopic('relay'),
     });
   } catch (error) {
     await Promise.allSettled(opened.map((topic) => topic.close()));
@@ -56,6 +57,7 @@ function inspect(directory: string, remedy: string): Promise<Inspection | null> 
 }
 
 class FileTopics implements Topics {
+  readonly singleProcess = true;
   private readonly closing = new AbortController();
   private closed: Promise<void> | undefined;
 

@@ -10,6 +10,8 @@ const MAX_REPLICAS = 3;
 const PASSING_RETENTION_MS = 10 * 60_000;
 /** Kafka frees space a segment at a time. */
 const SHORT_SEGMENT_BYTES = 64 * 1024 * 1024;
+/** A whole migrating disk may pass through the relay, and each record is read within moments. */
+const RELAY_RETENTION_BYTES = 4 * SHORT_SEGMENT_BYTES;
 const DAY_MS = 24 * 3_600_000;
 
 type Settings = Readonly<Record<string, string | number>>;
@@ -30,6 +32,7 @@ function ownSettings(name: TopicName | MailboxTopic, replicas: number): Settings
     'retention.ms': PASSING_RETENTION_MS,
     'segment.ms': PASSING_RETENTION_MS,
     'segment.bytes': SHORT_SEGMENT_BYTES,
+    ...(name === 'relay' && { 'retention.bytes': RELAY_RETENTION_BYTES }),
   };
 }
 

@@ -1,6 +1,6 @@
 import { MAX_COMMIT_BYTES } from '#libs/domain';
 
-export const TOPIC_NAMES = ['events', 'snapshots', 'commands', 'signals'] as const;
+export const TOPIC_NAMES = ['events', 'snapshots', 'commands', 'signals', 'relay'] as const;
 export type TopicName = (typeof TOPIC_NAMES)[number];
 
 /** The largest value, as UTF-8, that any topic takes. */
@@ -18,6 +18,9 @@ export interface Batch {
 
 /** A region's topics. Each is one sequence of records, whose offsets count from 0 with no gaps. */
 export interface Topics {
+  /** No other process can have them open. */
+  readonly singleProcess?: true;
+
   /** Appends in order, and resolves once durable. After a failure, any leading part may have been appended. */
   append(topic: TopicName, values: readonly string[]): Promise<void>;
 

@@ -3,12 +3,14 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { CheckStatus } from '#libs/client';
 import { allocationName, lenient, type Allocation } from '#libs/domain';
+import { NodeCalls } from '../agents/node-calls.js';
 import { badRequest, Incoming, type Call } from '../http/index.js';
-import { parseLogRequest, streamLog } from './log-stream.js';
-import { NodeCalls } from './node-calls.js';
+import { ExecBridge } from './exec-bridge.js';
+import { parseExecRequest } from './exec-frames.js';
+import { ExecSockets } from './exec-sockets.js';
 
-const restartBody = lenient({ TaskName: z.string().optional(), AllTasks: z.boolean().optional() });
-const signalBody = lenient({ Task: z.string().optional(), Signal: z.string().optional() });
+export const restartBody = lenient({ TaskName: z.string().optional(), AllTasks: z.boolean().optional() });
+export const signalBody = lenient({ Task: z.string().optional(), Signal: z.string().optional() });
 
 function nomadCheck(alloc: Allocation, check: CheckStatus): object {
   return {
@@ -25,22 +27,18 @@ function nomadCheck(alloc: Allocation, check: CheckStatus): object {
   };
 }
 
-/** The routes that an allocation's node answers. */
+/** What a node does to an allocation's tasks, and knows of their checks. */
 @Controller('v1/client')
-export class ClientController {
+export class TasksController {
+  private readonly execs = new ExecSockets();
+
   constructor(@Inject(NodeCalls) private readonly nodes: NodeCalls) {}
 
-  @Get('fs/logs/:id')
-  async logs(@Param('id') id: string, @Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
-    const request = parseLogRequest(call.query);
-    const { task, stream } = request;
-    const alloc = await this.nodes.allocation(id, task);
-    await streamLog(
-      request,
-      (from, wait) => this.nodes.ask(alloc, { method: 'readLog', task, stream, from, wait }, 'log'),
-      reply.raw,
-      call.abandoned(),
-    );
+  @Get('allocation/:id/exec')
+  async exec(@Param('id') id: string, @Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
+    const request = parseExecRequest(call.query);
+    const alloc = await this.nodes.allocation(id, request.task);
+    this.execs.accept(reply, (socket) => new ExecBridge(socket, this.nodes, alloc).run(request));
   }
 
   @Put('allocation/:id/restart')
