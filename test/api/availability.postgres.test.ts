@@ -97,9 +97,9 @@ test('a stopping API finishes a write, answers a blocked query, ends a stream, a
   const url = `http://127.0.0.1:${api.running.port}/v1`;
   const write = request(`${url}/jobs`, { method: 'PUT', headers: { expect: '100-continue' } });
   await once(write, 'continue');
-  const stream = await fetch(`${url}/event/stream`);
   const blocked = api.get('jobs?index=999');
   await api.untilBlocked(1);
+  const stream = await fetch(`${url}/event/stream`);
 
   const stopped = api.running.stop();
   expect(await blocked).toMatchObject({ status: 200, text: '[]' });

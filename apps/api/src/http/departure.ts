@@ -1,11 +1,11 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import { Server as Listener } from 'node:net';
+import { Server as Listener, type Socket } from 'node:net';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
 /** Outlasts a takeover, and leaves time for the rest of a stop. */
 const FINISH_MS = 4_500;
-/** A connection that was in use this lately may have a request on its way, which closing it would fail. */
-const LINGER_MS = 300;
+/** A connection that was made, or used and kept, this lately may have a request on its way, which closing it would fail. */
+const LINGER_MS = { made: 250, kept: 1_000 };
 const POLL_MS = 10;
 /** A flood of new connections holds a stop up no longer than this many turns of the event loop. */
 const MAX_ACCEPT_TURNS = 100;
@@ -30,20 +30,24 @@ export function dismissal(response: ServerResponse): AbortSignal {
 /** Takes an HTTP server out of service without failing a request that it has accepted. */
 export class Departure {
   private readonly open = new Set<ServerResponse>();
-  private activeAtMs = -Infinity;
+  /** When each open connection last had an answer. */
+  private readonly usedAtMs = new Map<Socket, number>();
+  private acceptedAtMs = -Infinity;
   private accepted = 0;
   private leaving = false;
 
   constructor(private readonly server: Server) {
     server.on('connection', () => {
       this.accepted++;
-      this.activeAtMs = performance.now();
+      this.acceptedAtMs = performance.now();
     });
-    server.prependListener('request', (_request: IncomingMessage, response: ServerResponse) => {
+    server.prependListener('request', ({ socket }: IncomingMessage, response: ServerResponse) => {
       this.open.add(response);
       response.once('close', () => {
         this.open.delete(response);
-        this.activeAtMs = performance.now();
+        if (socket.destroyed) return;
+        if (!this.usedAtMs.has(socket)) socket.once('close', () => this.usedAtMs.delete(socket));
+        this.usedAtMs.set(socket, performance.now());
       });
       if (this.leaving) this.dismiss(response);
     });
@@ -55,9 +59,14 @@ export class Departure {
     this.leaving = true;
     for (const response of this.open) this.dismiss(response);
     await this.stopListening();
-    const isBusy = (): boolean => this.open.size > 0 || performance.now() - this.activeAtMs < LINGER_MS;
-    while (isBusy() && performance.now() < deadlineMs) await sleep(POLL_MS);
+    while (this.isBusy() && performance.now() < deadlineMs) await sleep(POLL_MS);
     return this.open.size;
+  }
+
+  private isBusy(): boolean {
+    const nowMs = performance.now();
+    if (this.open.size > 0 || nowMs - this.acceptedAtMs < LINGER_MS.made) return true;
+    return [...this.usedAtMs.values()].some((atMs) => nowMs - atMs < LINGER_MS.kept);
   }
 
   private dismiss(response: ServerResponse): void {
