@@ -11,6 +11,8 @@ import { Federation, forwardIfForeign, Peers, SharedWrites } from './regions/ind
 
 export interface RunningApi {
   readonly port: number;
+  /** Its readiness and its metrics. */
+  readonly server: Server;
   /** Resolves if the API cannot go on: its replica has stopped, or its database belongs to another log. */
   readonly failed: Promise<Error>;
   /** Answers the requests that it has accepted, and then sends its agents elsewhere. Leaves the log open. */
@@ -19,7 +21,7 @@ export interface RunningApi {
 
 /** Resolves once it listens. Agents and writes are served from then on, and reads once the database is ready. */
 export async function startApi(options: ApiOptions): Promise<RunningApi> {
-  const { log, host, port, version, logger } = options;
+  const { log, host, port, logger } = options;
   const peers = new Peers(
     log.region,
     options.authoritativeRegion ?? log.region,
@@ -31,6 +33,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
   const reads = new Reads(log, projection);
   const writes = new Writes(log);
   const federation = new Federation(log, peers, logger);
+  const server = new Server(options, projection, federation);
   let application: NestFastifyApplication | undefined;
   let departure: Departure | undefined;
 
@@ -57,7 +60,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
       writes,
       federation,
       sharedWrites: new SharedWrites(writes, peers, federation.follower),
-      server: new Server(log, projection, federation, version),
+      server,
       agents: AgentsModule.register(options),
     });
     application = await createApplication(module, {
@@ -73,5 +76,5 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
   federation.start();
   const address = application.getHttpServer().address() as AddressInfo;
   logger.info({ host, port: address.port }, 'The API is listening');
-  return { port: address.port, failed: Promise.race([projection.failed, log.failed]), stop };
+  return { port: address.port, server, failed: Promise.race([projection.failed, log.failed]), stop };
 }

@@ -7,6 +7,7 @@ export type { KafkaOptions } from './kafka/options.js';
 export type { Letter, Mailbox, Parcel, Reply, Survey } from './mailbox/mailbox.js';
 export { pause } from './waiting.js';
 
+export type { EndedCommand } from './region/command-watch.js';
 export type { Followed } from './region/cursor.js';
 export { openRegionLog, type RegionLog, type RegionLogOptions } from './region/region-log.js';
 export type { Replay } from './region/replay.js';

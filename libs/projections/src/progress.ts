@@ -10,6 +10,8 @@ interface Waiter {
 
 /** How far the database can be read, and the reads that wait for more. */
 export class Progress {
+  /** The last commit that the database was known to hold, however much that is doubted now. */
+  reached = 0;
   private index = -1;
   private delay: string | null = 'the database is starting';
   private outage: string | null = null;
@@ -43,7 +45,7 @@ export class Progress {
   }
 
   advance(index: number): void {
-    this.index = index;
+    this.index = this.reached = index;
     this.delay = this.outage = null;
     for (const waiter of this.waiters) if (waiter.index <= index) waiter.settle();
   }

@@ -47,6 +47,12 @@ export class Projection {
     return this.projector.progress.problem;
   }
 
+  /** How many of the replica's commits the database has yet to take in. */
+  get lag(): { objects: number; history: number } {
+    const behind = (reached: number): number => Math.max(this.options.log.state.position.index - reached, 0);
+    return { objects: behind(this.projector.progress.reached), history: behind(this.chronicler.progress.reached) };
+  }
+
   get load(): { backlogRows: number; blockedReads: number } {
     return {
       backlogRows: this.projector.backlogRows,

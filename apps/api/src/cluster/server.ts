@@ -1,16 +1,21 @@
 import type { RegionLog } from '#libs/log';
 import type { Projection } from '#libs/projections';
 import { HttpError } from '../http/index.js';
+import type { ApiOptions } from '../options.js';
 import type { Federation, Peers } from '../regions/index.js';
 
 /** What this API instance knows of itself. */
 export class Server {
+  readonly version: string;
+  private readonly log: RegionLog;
+
   constructor(
-    private readonly log: RegionLog,
+    options: ApiOptions,
     private readonly projection: Projection,
     private readonly federation: Federation,
-    readonly version: string,
-  ) {}
+  ) {
+    ({ log: this.log, version: this.version } = options);
+  }
 
   get region(): string {
     return this.log.region;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import { encodeSignal, formatLevelOf, type Command, type Delivery, type Signal, type State } from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
@@ -9,6 +10,7 @@ import { SNAPSHOT_EVERY, Snapshotter } from '../snapshots/snapshotter.js';
 import type { Topics } from '../topics/topics.js';
 import { either, pause } from '../waiting.js';
 import { CATCH_UP_TIMEOUT_MS, CatchUp } from './catch-up.js';
+import { CommandWatch } from './command-watch.js';
 import { establishLogId } from './log-id.js';
 import { RegionClock } from './region-clock.js';
 import { appliedBatches, type Replay } from './replay.js';
@@ -37,7 +39,12 @@ export interface RegionLog {
    * Asks the writer, and resolves once `state` holds the answer. A refusal is a result. Rejects with `OutcomeUnknown`,
    * or, having sent nothing, with `TooManyCommands` or `LogUnavailable`.
    */
-  send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome>;
+  send(command: Command, actor: string, delivery?: Delivery, commandId?: string): Promise<Outcome>;
+
+  readonly commands: CommandWatch;
+
+  /** How many records of `events` the replica has yet to apply. Rejects if the log cannot be reached. */
+  recordsBehind(): Promise<number>;
 
   signal(signal: Signal): Promise<void>;
 
@@ -106,6 +113,7 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
   const catchUp = new CatchUp(topics, replica, options.catchUpTimeoutMs ?? CATCH_UP_TIMEOUT_MS);
   const clock = new RegionClock(replica);
   const sender = new Sender(topics, replica, clock, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
+  const commands = new CommandWatch();
   const survey = new Survey(topics, { logId, logger, signal: replica.stopped });
   const sendSignal = async (signal: Signal): Promise<void> =>
     topics.append('signals', [encodeSignal(signal, formatLevelOf(cursor.state))]);
@@ -118,7 +126,12 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     nowMs: () => clock.nowMs(),
     onRecord: (listener) => replica.onRecord(listener),
     caughtUp: () => catchUp.wait(),
-    send: (command, actor, delivery) => sender.send(command, actor, delivery),
+    send: (command, actor, delivery, commandId = randomUUID()) =>
+      commands.follow({ commandId, command: command.type, actor }, () =>
+        sender.send(command, actor, delivery, commandId),
+      ),
+    commands,
+    recordsBehind: async () => Math.max((await topics.endOffset('events')) - cursor.offset, 0),
     signal: sendSignal,
     takeSnapshots: () => snapshotter.start(),
     snapshot: () => snapshotter.take(replica.stopped),

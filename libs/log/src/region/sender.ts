@@ -66,16 +66,17 @@ export class Sender {
     });
   }
 
-  async send(command: Command, actor: string, delivery?: Delivery): Promise<Outcome> {
+  async send(command: Command, actor: string, delivery?: Delivery, id: string = randomUUID()): Promise<Outcome> {
     const deadlineMs = performance.now() + this.timeoutMs;
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       // A command that expired can never take effect, and its refusal has told the writer's time, so it may go again.
-      const outcome = await this.attempt(command, actor, delivery, deadlineMs);
+      const outcome = await this.attempt(tries === 1 ? id : `${id}.${tries}`, command, actor, delivery, deadlineMs);
       if (outcome) return outcome;
     }
   }
 
   private async attempt(
+    id: string,
     command: Command,
     actor: string,
     delivery: Delivery | undefined,
@@ -84,13 +85,12 @@ export class Sender {
     this.replica.stopped.throwIfAborted();
     const { state } = this.replica.cursor;
     const { index } = state.position;
-    const id = randomUUID();
     const expiry = this.clock.nowMs() + COMMAND_LIFE_MS;
     const encoded = encode({ type: 'request', id, expiry, actor, command, delivery }, formatLevelOf(state));
     if (!encoded.ok) {
       if (!delivery || command.type === 'AnswerMessage') return { index, result: encoded };
       // A message gets its receipt whatever is wrong with it.
-      return this.send({ type: 'AnswerMessage', error: clipRemark(encoded.message) }, actor, delivery);
+      return this.send({ type: 'AnswerMessage', error: clipRemark(encoded.message) }, actor, delivery, id);
     }
     const { text, bytes } = encoded;
     if (this.unanswered.size >= MAX_UNANSWERED.commands || this.unansweredBytes + bytes > MAX_UNANSWERED.bytes) {
