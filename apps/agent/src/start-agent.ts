@@ -1,3 +1,4 @@
+import type { DrainSpec } from '#libs/domain';
 import { Allocations } from './allocation/allocations.js';
 import type { Drivers } from './drivers/index.js';
 import { Link, socketUrl } from './link/link.js';
@@ -5,6 +6,7 @@ import { Outbox } from './link/outbox.js';
 import { Questions } from './link/questions.js';
 import { loadLocalNode } from './node/local-node.js';
 import type { AgentOptions } from './options.js';
+import { ShutdownDrain } from './shutdown-drain.js';
 import { Store } from './store/store.js';
 
 export interface RunningAgent {
@@ -12,6 +14,9 @@ export interface RunningAgent {
   stop(): Promise<void>;
   /** Resolves if the API refuses this node for good. Its tasks are left running. */
   readonly failed: Promise<Error>;
+  /** Drains this node, ahead of a stop. Resolves when that has ended, or cannot be waited for. */
+  drain(spec: DrainSpec): Promise<void>;
+  status(): { isRegistered: boolean; liveAllocations: number };
 }
 
 /** Resolves once the store is open and its tasks are adopted, without waiting for the API. */
@@ -39,8 +44,18 @@ export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
     logger.info({ nodeId: node.id, allocations: allocations.ids().length }, 'The agent has started');
 
     const link = new Link({ node, allocations, outbox, questions, store, seen }, options);
+    const shutdown = new ShutdownDrain(questions, logger);
+    shutdown.undoEarlier();
     let stopped: Promise<void> | undefined;
-    return { failed: link.failed, stop: () => (stopped ??= link.stop().then(close)) };
+    return {
+      failed: link.failed,
+      stop(): Promise<void> {
+        shutdown.stop();
+        return (stopped ??= link.stop().then(close));
+      },
+      drain: async (spec) => void (await Promise.race([shutdown.drain(spec), link.failed])),
+      status: () => ({ isRegistered: link.isRegistered, liveAllocations: allocations?.liveIds().length ?? 0 }),
+    };
   } catch (error) {
     await close();
     throw error;

@@ -22,6 +22,7 @@ import { JobReadsController } from './jobs/job-reads.controller.js';
 import { JobWritesController } from './jobs/job-writes.controller.js';
 import { LaunchesController } from './jobs/launches.controller.js';
 import { TagsController } from './jobs/tags.controller.js';
+import { MonitoringController } from './metrics/monitoring.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
 import { NodesController } from './nodes/nodes.controller.js';
 import { LOGGER, OPTIONS, REGION_LOG, type ApiOptions } from './options.js';
@@ -55,6 +56,7 @@ interface Parts {
     JobReadsController,
     JobWritesController,
     LaunchesController,
+    MonitoringController,
     NamespacesController,
     NodesController,
     PoolsController,

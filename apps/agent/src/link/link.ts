@@ -93,6 +93,10 @@ export class Link implements SessionHost {
     return this.options.token;
   }
 
+  get isRegistered(): boolean {
+    return this.lastHeardMs !== null;
+  }
+
   get format(): StoreFormat {
     return this.store.format;
   }

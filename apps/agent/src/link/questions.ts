@@ -5,7 +5,7 @@ interface Open {
   readonly settle: (reply: Reply) => void;
 }
 
-/** The agent's unanswered questions. Each is put to every new connection until it is answered, so none may have effects. */
+/** The agent's unanswered questions. Each is put to every new connection until it is answered, so each must bear repeating. */
 export class Questions {
   private readonly open = new Map<number, Open>();
   private lastId = 0;
@@ -31,6 +31,11 @@ export class Questions {
       this.open.set(questionId, { message, settle });
       this.send?.(message);
     });
+  }
+
+  /** The same for a question that concerns no allocation. */
+  askForNode(question: Question, abort: AbortSignal): Promise<Reply> {
+    return this.ask('', question, abort);
   }
 
   /** A connection has been registered. Once it closes, sending on it does nothing. */

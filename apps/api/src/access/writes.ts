@@ -27,7 +27,10 @@ export class Writes {
   /** Throws a refusal as its HTTP error. */
   async send(call: Call, command: Command): Promise<Written> {
     this.authorize(call, command);
-    const { index, result } = await this.log.send(signedBy(call.caller?.token?.accessorId, command), call.actor);
+    const commandId = randomUUID();
+    call.header('X-Drover-Command-Id', commandId);
+    const signed = signedBy(call.caller?.token?.accessorId, command);
+    const { index, result } = await this.log.send(signed, call.actor, undefined, commandId);
     call.header('X-Nomad-Index', Math.max(index, 1));
     return { ...accepted(result), index };
   }

@@ -15,6 +15,7 @@ import { AssignmentFeed } from './assignment-feed.js';
 import { CallRouter } from './call-router.js';
 import { AgentConnection, type ConnectionEvents } from './connection.js';
 import { answerQuestion } from './questions/answer.js';
+import { answerAboutNode, isAboutNode } from './questions/shutdown.js';
 import { registerNode, reportStore } from './registration.js';
 import { ReportBatcher } from './report-batcher.js';
 
@@ -50,6 +51,7 @@ export class Gateway {
     onHeard: (nodeId) => this.heard.add(nodeId),
     onReports: (nodeId, reports, onRecorded) => this.batcher.add(nodeId, reports, onRecorded),
     onQuestion: async (nodeId, allocId, question, signal) => {
+      if (isAboutNode(question)) return answerAboutNode(question, { log: this.log, nodeId, signal });
       const alloc = this.log.state.allocations.get(allocId);
       if (alloc?.nodeId !== nodeId) return refuseCall('not-found', 'The allocation is not on this node');
       return answerQuestion(question, { alloc, options: this.options, signal, callNode: this.callNode.bind(this) });

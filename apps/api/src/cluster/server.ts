@@ -1,20 +1,30 @@
 import type { RegionLog } from '#libs/log';
+import { Metrics } from '#libs/metrics';
 import type { Projection } from '#libs/projections';
 import { HttpError } from '../http/index.js';
+import { apiGauges } from '../metrics/api-gauges.js';
 import type { ApiOptions } from '../options.js';
 import type { Federation, Peers } from '../regions/index.js';
 
 /** What this API instance knows of itself. */
 export class Server {
   readonly version: string;
+  readonly metrics: Metrics;
   private readonly log: RegionLog;
 
   constructor(
-    options: ApiOptions,
+    private readonly options: ApiOptions,
     private readonly projection: Projection,
     private readonly federation: Federation,
   ) {
     ({ log: this.log, version: this.version } = options);
+    this.metrics = new Metrics(this.version, () => this.assertReady());
+    this.measure(this.metrics);
+  }
+
+  measure(metrics: Metrics): void {
+    metrics.addRegion(this.log);
+    metrics.addGauges(apiGauges(this.options, this.projection, this.federation));
   }
 
   get region(): string {

@@ -13,7 +13,6 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
   [/^search\/fuzzy$/, 'fuzzy search'],
   [/^deployment\/unblock\//, 'multi-region deployments (deployment unblock)'],
   [/^evaluations$/, 'deleting evaluations'],
-  [/^metrics$/, 'metrics'],
   [/^operator\/(raft|autopilot|keyring|license|utilization|upgrade-check)/, "Nomad's own operator routes"],
   [/^agent\/(join|force-leave|servers|monitor|pprof|host|keyring|schedulers)/, "managing Nomad's own agent"],
   [/^client\/allocation\/[^/]+\/pause$/, 'task schedules (alloc pause)'],

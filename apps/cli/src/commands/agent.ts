@@ -4,11 +4,13 @@ import { agentTokenOf, tokenFileFlag } from '../flags/acl.js';
 import { driverFlags, driverOptionsOf, type DriverFlags } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
 import { healthPortFlag, processFlags } from '../flags/shared.js';
+import { shutdownDrainOf, shutdownFlags, type ShutdownFlags } from '../flags/shutdown.js';
 import { amount, apiAddresses, directory, host, keyValue, label, matching } from '../flags/values.js';
 import { version } from '../installation.js';
+import { agentService } from '../service/agent-service.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
-interface AgentFlags extends ServiceFlags, DriverFlags {
+interface AgentFlags extends ServiceFlags, DriverFlags, ShutdownFlags {
   readonly address: string[];
   readonly dataDir: string;
   readonly tokenFile?: string;
@@ -52,6 +54,7 @@ function runAgent(flags: AgentFlags): Promise<void> {
       logger,
     });
     lifetime.keep(agent);
+    return agentService(agent, shutdownDrainOf(flags));
   });
 }
 
@@ -74,6 +77,7 @@ export function addAgentCommand(program: Command): void {
     new Flag('--disk <MB>', 'disk to offer instead of what is detected', amount),
     tokenFileFlag,
     ...driverFlags,
+    ...shutdownFlags,
     healthPortFlag,
     ...processFlags,
   ]).action(runAgent);

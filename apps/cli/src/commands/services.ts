@@ -9,8 +9,10 @@ import { healthPortFlag, portFlag, processFlags, type WriterFlags, writerFlags }
 import { apiAddresses, brokers, databaseUrl, directory, label } from '../flags/values.js';
 import { variablesKeyFileFlag, variablesKeyOf, type VariablesKeyFlags } from '../flags/variables-key.js';
 import { version } from '../installation.js';
+import { logCommits } from '../service/command-log.js';
 import type { ProviderFlags } from '../service/providers.js';
 import { openLogFor, type LogSource } from '../service/region-log.js';
+import { replicaService, writerGauge } from '../service/replica-service.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
 interface KafkaFlags extends ServiceFlags, RegionFlags {
@@ -35,9 +37,10 @@ function runApi(
     const mailbox = await openKafkaMailbox({ brokers: flags.kafkaBrokers, region: flags.region, logger });
     const { startApi } = await import('#apps/api');
     const database = { url: flags.databaseUrl };
-    lifetime.keep(
-      await startApi({ log, mailbox, host, port, database, variablesKey, ...access, ...federation, version, logger }),
-    );
+    const settings = { host, port, database, variablesKey, ...access, ...federation };
+    const api = await startApi({ log, mailbox, ...settings, version, logger });
+    lifetime.keep(api);
+    return api.server;
   });
 }
 
@@ -51,8 +54,10 @@ function runReconciler(flags: KafkaFlags & WriterFlags & { instance?: string }):
     } = flags;
     const source = { ...sourceOf(flags), snapshotEveryCommits: flags.snapshotEvery };
     const log = await openLogFor(lifetime, source, logger);
+    logCommits(log, instance, logger);
     const { startReconciler } = await import('#apps/reconciler');
     lifetime.keep(await startReconciler({ log, instance, authoritativeRegion, nodeTimeoutMs, collectAfterMs, logger }));
+    return replicaService(log, [writerGauge(log, instance)]);
   });
 }
 
@@ -61,6 +66,7 @@ function runDrainer(flags: KafkaFlags): Promise<void> {
     const log = await openLogFor(lifetime, sourceOf(flags), logger);
     const { startDrainer } = await import('#apps/drainer');
     lifetime.keep(await startDrainer({ log, logger }));
+    return replicaService(log);
   });
 }
 
@@ -74,6 +80,7 @@ function runProvisioner(flags: KafkaFlags & ProviderFlags): Promise<void> {
     const log = await openLogFor(lifetime, sourceOf(flags), logger);
     const { startProvisioner } = await import('#apps/provisioner');
     lifetime.keep(await startProvisioner({ log, providers, logger }));
+    return replicaService(log);
   });
 }
 
@@ -86,6 +93,7 @@ export function addServiceCommands(program: Command): void {
     variablesKeyFileFlag,
     new Flag('--create-variables-key', 'make that file, with a random key, if it does not exist'),
     ...regionFlags,
+    healthPortFlag,
     ...processFlags,
   ]).action(runApi);
 

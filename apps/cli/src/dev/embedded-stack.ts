@@ -4,6 +4,7 @@ import pino, { type Logger } from 'pino';
 import type { Providers } from '#apps/provisioner';
 import { federationOf } from '../flags/region.js';
 import { version } from '../installation.js';
+import { logCommits } from '../service/command-log.js';
 import { openProvidersFor } from '../service/providers.js';
 import { openLogFor } from '../service/region-log.js';
 import { openLog } from './child.js';
@@ -31,6 +32,7 @@ async function startServices(
   const log = await openLogFor(lifetime, source, logger.child({ name: 'log' }));
   const shared = (name: string): { log: typeof log; logger: Logger } => ({ log, logger: logger.child({ name }) });
 
+  logCommits(log, hostname(), logger.child({ name: 'reconciler' }));
   const { startReconciler } = await import('#apps/reconciler');
   const timing = { nodeTimeoutMs: flags.nodeTimeout, collectAfterMs: flags.collectAfter };
   lifetime.keep(

@@ -15,7 +15,7 @@ export const processFlags = [
 
 export const portFlag = new Flag('--port <port>', "the HTTP API's port", port, { fallback: '4646' });
 
-export const healthPortFlag = new Flag('--health-port <port>', 'answer GET /health here, with 200 once up', port);
+export const healthPortFlag = new Flag('--health-port <port>', 'serve liveness, readiness and metrics here', port);
 
 /** Durations are in milliseconds. */
 export interface WriterFlags {

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import type { RegionLog } from '#libs/log';
+import { logCommands } from './command-log.js';
 import type { Lifetime } from './lifetime.js';
 
 export type LogSource = ({ brokers: string[] } | { directory: string }) & {
@@ -22,5 +23,6 @@ export async function openLogFor(lifetime: Lifetime, source: LogSource, logger: 
     snapshotEveryCommits: source.snapshotEveryCommits,
   });
   lifetime.keep({ failed: log.failed, stop: () => log.close() });
+  logCommands(log, logger);
   return log;
 }

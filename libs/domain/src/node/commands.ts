@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { allocationReportSchema } from '../allocation/report.js';
+import { drainSpecSchema } from '../drain/model.js';
 import { id, labels, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
 import { nodeProfileSchema } from './model.js';
@@ -14,6 +15,8 @@ export const nodeCommands = [
   }),
   record('SetEligibility', 1, { nodeId: id, eligible: z.boolean() }),
   record('SetNodeMeta', 1, { nodeId: id, meta: labels, modifyIndex: whole }),
+  record('DrainForShutdown', 1, { nodeId: id, spec: drainSpecSchema }),
+  record('ReturnFromShutdown', 1, { nodeId: id }),
   record('EvaluateNode', 1, { nodeId: id }),
   record('PurgeNode', 1, { nodeId: id }),
 ];

@@ -1,4 +1,5 @@
 import { operationOf } from '../drain/evolve.js';
+import { drainForShutdown, returnFromShutdown } from '../drain/shutdown.js';
 import { refuseIfDecommissioning } from '../fleet/join.js';
 import { jobKey } from '../job/model.js';
 import { evaluate } from '../reconcile/job.js';
@@ -7,6 +8,7 @@ import type { Draft } from '../state/draft.js';
 import { DONE, refuse, type Result } from '../state/result.js';
 import type { NodeCommand } from './commands.js';
 import { setNodeMeta } from './meta.js';
+import { drainedItself } from './model.js';
 import { registerNode } from './register.js';
 import { unendedOn } from './silence.js';
 
@@ -39,8 +41,20 @@ export const nodeDeciders: Deciders<NodeCommand> = {
     if (operation) {
       return refuse('invalid', `the node is waiting its turn in drain ${operation.id}. Cancel the node's drain first.`);
     }
-    if (node.eligible !== eligible) draft.emit({ type: 'EligibilitySet', nodeId, eligible });
+    if (node.eligible !== eligible || drainedItself(node)) draft.emit({ type: 'EligibilitySet', nodeId, eligible });
     return DONE;
+  },
+
+  DrainForShutdown(draft, { nodeId, spec }): Result {
+    const node = draft.state.nodes.get(nodeId);
+    if (node) drainForShutdown(draft, node, spec);
+    return node ? DONE : NODE_NOT_FOUND;
+  },
+
+  ReturnFromShutdown(draft, { nodeId }): Result {
+    const node = draft.state.nodes.get(nodeId);
+    if (node) returnFromShutdown(draft, node);
+    return node ? DONE : NODE_NOT_FOUND;
   },
 
   EvaluateNode(draft, { nodeId }): Result {

@@ -5,13 +5,19 @@ import { poolEvolvers } from '../pool/evolve.js';
 import type { Evolvers } from '../state/evolve.js';
 import { indexesAt, stampsAt } from '../state/stamps.js';
 import type { NodeEvent } from './events.js';
-import type { Node, NodeStatus } from './model.js';
+import { ELIGIBLE_AT_START, type Node, type NodeStatus } from './model.js';
 import { updateNode } from './update.js';
 
 function statusNotice(from: NodeStatus, to: NodeStatus): string | null {
   if (to === 'initializing') return null;
   if (to === 'ready') return from === 'initializing' ? null : 'Node reregistered by heartbeat';
   return from === 'disconnected' ? 'Node did not reconnect in time' : 'Node heartbeat missed';
+}
+
+function withoutReturn({ lastDrain }: Node): Node['lastDrain'] {
+  if (lastDrain?.meta[ELIGIBLE_AT_START] === undefined) return lastDrain;
+  const { [ELIGIBLE_AT_START]: _, ...meta } = lastDrain.meta;
+  return { ...lastDrain, meta };
 }
 
 export const nodeEvolvers: Evolvers<NodeEvent> = {
@@ -56,7 +62,8 @@ export const nodeEvolvers: Evolvers<NodeEvent> = {
   EligibilitySet(state, { nodeId, eligible }, at): void {
     const node = state.nodes.get(nodeId);
     const message = `Node marked as ${eligible ? 'eligible' : 'ineligible'} for scheduling`;
-    if (node) updateNode(state, node, { eligible }, at, { subsystem: 'Cluster', message });
+    if (node)
+      updateNode(state, node, { eligible, lastDrain: withoutReturn(node) }, at, { subsystem: 'Cluster', message });
   },
 
   NodePurged(state, { nodeId }, at): void {

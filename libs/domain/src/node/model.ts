@@ -72,6 +72,13 @@ export function isInTouch({ status }: Node): boolean {
   return status === 'ready' || status === 'initializing';
 }
 
+/** In the meta of a drain that the node's agent is to undo. A later word on the node's eligibility removes it. */
+export const ELIGIBLE_AT_START = 'eligible_at_start';
+
+export function drainedItself({ eligible, lastDrain }: Node): boolean {
+  return !eligible && lastDrain?.meta[ELIGIBLE_AT_START] === 'true';
+}
+
 export function takesWork(node: Node): boolean {
   return node.status === 'ready' && node.eligible;
 }

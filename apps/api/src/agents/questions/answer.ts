@@ -1,9 +1,10 @@
 import type { Question, Reply } from '#libs/client';
 import type { Asking } from './asking.js';
 import { answerLookup } from './lookups.js';
+import type { NodeQuestion } from './shutdown.js';
 import { answerReadDisk } from './transfer.js';
 
-export function answerQuestion(question: Question, asking: Asking): Promise<Reply> {
+export function answerQuestion(question: Exclude<Question, NodeQuestion>, asking: Asking): Promise<Reply> {
   switch (question.method) {
     case 'lookup':
       return answerLookup(question, asking);

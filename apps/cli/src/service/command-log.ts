@@ -1,0 +1,40 @@
+// Lines that follow a command by its id. They name its type, and never hold its content or a refusal's words.
+import type { Logger } from 'pino';
+import type { RegionLog } from '#libs/log';
+
+/** More than people write. The rest of a burst is logged at `debug`. */
+const MAX_INFO_LINES_A_SECOND = 50;
+/** They write all day, unasked. */
+const ROUTINE_ACTORS: ReadonlySet<string> = new Set(['agents', 'drainer', 'provisioner', 'reconciler']);
+
+function levels(): (actor: string) => 'info' | 'debug' {
+  let [sinceMs, lines] = [-Infinity, 0];
+  return (actor) => {
+    if (ROUTINE_ACTORS.has(actor)) return 'debug';
+    const nowMs = performance.now();
+    if (nowMs - sinceMs >= 1000) [sinceMs, lines] = [nowMs, 0];
+    return ++lines > MAX_INFO_LINES_A_SECOND ? 'debug' : 'info';
+  };
+}
+
+/** One line for each command that this process sends. */
+export function logCommands(log: Pick<RegionLog, 'commands'>, logger: Logger): void {
+  const levelFor = levels();
+  log.commands.onEnded(({ fate: outcome, durationMs, ...command }) => {
+    const level = levelFor(command.actor);
+    const line = { ...command, outcome, durationMs: Math.round(durationMs * 10) / 10 };
+    if (outcome === 'accepted' || outcome === 'refused') logger[level](line, 'A command was answered');
+    else logger[level === 'info' ? 'warn' : level](line, 'A command got no answer');
+  });
+}
+
+/** One line for each commit that is read back while `instance` is the writer. */
+export function logCommits(log: RegionLog, instance: string, logger: Logger): void {
+  const levelFor = levels();
+  log.onRecord((applied) => {
+    if (!applied || log.state.position.writer?.instance !== instance) return;
+    const { commandId, cause, actor, index, epoch, result, events } = applied.commit;
+    const outcome = result.ok ? 'accepted' : 'refused';
+    logger[levelFor(actor)]({ commandId, cause, actor, outcome, index, epoch, events: events.length }, 'Committed');
+  });
+}
