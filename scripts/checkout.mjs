@@ -48,6 +48,11 @@ export function install() {
   npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
 }
 
+export function compile() {
+  console.error('Compiling');
+  npm('exec', '--no', '--', 'tsc', '-p', 'tsconfig.json');
+}
+
 export function build() {
   const fingerprint = sourceFingerprint();
   console.error('Building');

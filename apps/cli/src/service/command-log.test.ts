@@ -1,0 +1,21 @@
+import { expect, jest, test } from '@jest/globals';
+import { pino } from 'pino';
+import { logCommands } from './command-log.js';
+
+test("neither a burst nor the agents' reports flood the log", () => {
+  const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
+  const lines = [];
+  let tell;
+  const logger = pino({}, { write: (line) => lines.push(JSON.parse(line)) });
+  logCommands({ commands: { onEnded: (listener) => (tell = listener) } }, logger);
+  const end = (actor, fate = 'accepted') => tell({ commandId: 'c', command: 'StopJob', actor, fate, durationMs: 1 });
+
+  end('agents');
+  expect(lines).toEqual([]);
+  for (let count = 0; count < 500; count++) end('someone');
+  expect(lines).toHaveLength(50);
+  clock.mockReturnValue(1000);
+  end('someone', 'unknown');
+  expect(lines.at(-1)).toMatchObject({ level: 40, commandId: 'c', outcome: 'unknown' });
+  clock.mockRestore();
+});
