@@ -29,6 +29,8 @@ export interface AgentOptions {
   readonly rawExec: boolean;
   /** Whether to offer `exec`, where the host can isolate. */
   readonly exec?: boolean;
+  /** The cgroup below which `exec` makes its tasks', as /proc/self/cgroup writes it. By default, the agent's own. */
+  readonly cgroupParent?: string;
   /** The Docker engine's address. Without one, the driver is off. */
   readonly dockerHost?: string;
   /** A Docker `config.json` with credentials for registries. */

@@ -51,14 +51,14 @@ export function watching(operator: Operator, stack: 'embedded' | 'kafka'): void 
   if (stack === 'embedded') return;
 
   test('each service has a health port, and every metric that the alerts name is served', async () => {
-    const { kafkaBrokers, databaseUrl } = dev().state;
+    const { brokers, databaseUrl } = dev().state;
     const ports = [await freePort(), await freePort(), await freePort(), await freePort()];
     const services = [
       ['reconciler', '--instance=standby'],
       ['drainer'],
       ['provisioner'],
       ['api', `--port=${await freePort()}`, `--database-url=${databaseUrl}`],
-    ].map((args, at) => new DroverProcess([...args, `--kafka-brokers=${kafkaBrokers}`, `--health-port=${ports[at]}`]));
+    ].map((args, at) => new DroverProcess([...args, `--kafka-brokers=${brokers}`, `--health-port=${ports[at]}`]));
     try {
       const served = new Set<string>();
       for (const [at, service] of services.entries()) {

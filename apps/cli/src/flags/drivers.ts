@@ -5,11 +5,15 @@ import { Flag } from './flag.js';
 import { commaSeparated, Expected, matching, type Parse } from './values.js';
 
 type HostVolume = NonNullable<AgentOptions['hostVolumes']>[number];
-type DriverOptions = Pick<AgentOptions, 'rawExec' | 'exec' | 'dockerHost' | 'dockerAuthFile' | 'allow' | 'hostVolumes'>;
+type DriverOptions = Pick<
+  AgentOptions,
+  'rawExec' | 'exec' | 'cgroupParent' | 'dockerHost' | 'dockerAuthFile' | 'allow' | 'hostVolumes'
+>;
 
 export interface DriverFlags {
   readonly rawExec: boolean;
   readonly exec: boolean;
+  readonly cgroupParent?: string;
   readonly docker: boolean;
   readonly dockerHost?: string;
   readonly dockerAuthFile?: string;
@@ -40,9 +44,12 @@ const capabilities: Parse<string[]> = (text) =>
 
 const engineAddress = matching(/^(unix:\/\/\/|\/|tcp:\/\/|http:\/\/)\S/, 'unix:///PATH or tcp://HOST:PORT');
 
+const cgroupPath = matching(/^(\/\w[\w.@-]*)+$/, 'a path such as /system.slice/drover-tasks.service');
+
 export const driverFlags = [
   new Flag('--no-raw-exec', 'turn the raw_exec driver off'),
   new Flag('--no-exec', 'turn the exec driver off'),
+  new Flag('--cgroup-parent <path>', "a delegated cgroup for exec's tasks, in place of the agent's own", cgroupPath),
   new Flag('--no-docker', 'turn the docker driver off'),
   new Flag(
     '--docker-host <address>',
@@ -62,7 +69,7 @@ export const driverFlags = [
 ];
 
 export function driverOptionsOf(flags: DriverFlags): DriverOptions {
-  const { rawExec, exec, dockerAuthFile, hostVolume: hostVolumes = [] } = flags;
+  const { rawExec, exec, cgroupParent, dockerAuthFile, hostVolume: hostVolumes = [] } = flags;
   const twice = hostVolumes.find(({ name }, index) => hostVolumes.findIndex((each) => each.name === name) < index);
   if (twice) throw new Error(`--host-volume names ${twice.name} more than once.`);
   const dockerHost = flags.docker ? (flags.dockerHost ?? (process.env.DOCKER_HOST || USUAL_DOCKER_HOST)) : undefined;
@@ -72,7 +79,7 @@ export function driverOptionsOf(flags: DriverFlags): DriverOptions {
     hostNamespaces: flags.allowHostNamespaces,
     hostPaths: flags.allowHostPaths,
   };
-  return { rawExec, exec, dockerHost, dockerAuthFile, allow, hostVolumes };
+  return { rawExec, exec, cgroupParent, dockerHost, dockerAuthFile, allow, hostVolumes };
 }
 
 /** The same flags as `DROVER_*` variables, for the agents that `drover dev` starts. */

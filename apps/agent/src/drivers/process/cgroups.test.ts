@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { limitFiles, ownCgroups } from './cgroups.js';
+import { claimCgroups, limitFiles, ownCgroups } from './cgroups.js';
 
 const UNIFIED = '30 24 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw,nsdelegate\n';
 
@@ -10,6 +10,12 @@ test.each(['/system.slice/drover.service', '/system.slice/drover.service/drover-
     expect(ownCgroups(`0::${path}\n`, UNIFIED)).toEqual({ version: 2, memory: own, cpu: own });
   },
 );
+
+test('a given parent stands in for its own, and must exist', () => {
+  const parents = ownCgroups('0::/system.slice/agent.service\n', UNIFIED, '/system.slice/tasks.service');
+  expect(parents.memory).toBe('/sys/fs/cgroup/system.slice/tasks.service');
+  expect(() => claimCgroups('/drover-test-no-such-group')).toThrow(/no cgroup/);
+});
 
 test('version 1, with joined controllers, in a container that sees only its own part', () => {
   const mounts = ['memory', 'cpuset', 'cpu,cpuacct'].map(

@@ -1,4 +1,4 @@
-// Control groups for `exec`, in either version. They are made only below the agent's own.
+// Control groups for `exec`, in either version. They are made only below the agent's own, or one that it is given.
 import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -37,8 +37,8 @@ export const cpuShares = (cpuMhz: number): number => Math.min(Math.max(cpuMhz, S
 export const cpuQuotaUs = (cores: number, periodUs: number): number =>
   Math.max(Math.round(cores * periodUs), MIN_QUOTA_US);
 
-/** From /proc/self/cgroup and /proc/self/mountinfo. */
-export function ownCgroups(memberships: string, mountInfo: string): CgroupParents {
+/** From /proc/self/cgroup and /proc/self/mountinfo. `given` stands in for the path in each membership. */
+export function ownCgroups(memberships: string, mountInfo: string, given?: string): CgroupParents {
   const mounts = mountInfo.split('\n').map((line) => {
     const [, , , root = '', point = ''] = line.split(' ');
     const [type, , options = ''] = line.split(' - ')[1]?.split(' ') ?? [];
@@ -46,7 +46,8 @@ export function ownCgroups(memberships: string, mountInfo: string): CgroupParent
   });
   const find = (controller: string): string | undefined => {
     const lines = memberships.split('\n').map((line) => /^\d+:([^:]*):(.*)$/.exec(line) ?? []);
-    const path = lines.find(([, names]) => names?.split(',').includes(controller))?.[2];
+    const own = lines.find(([, names]) => names?.split(',').includes(controller))?.[2];
+    const path = own && (given ?? own);
     const mount = mounts.find((each) => each.controllers.includes(controller));
     return path && mount && !relative(mount.root, path).startsWith('..')
       ? join(mount.point, relative(mount.root, path))
@@ -59,7 +60,8 @@ export function ownCgroups(memberships: string, mountInfo: string): CgroupParent
   return { version: 2, memory: own, cpu: own };
 }
 
-function delegate(own: string): void {
+/** `movable` are the processes that may be moved out of the way. */
+function delegate(own: string, movable: readonly number[]): void {
   const lists = (file: string): boolean =>
     ['memory', 'cpu'].every((controller) => read(`${own}/${file}`).split(/\s/).includes(controller));
   if (lists('cgroup.subtree_control')) return;
@@ -67,17 +69,20 @@ function delegate(own: string): void {
   if (!lists('cgroup.controllers')) throw new Error(`its cgroup lacks the memory or cpu controller; ${advice}`);
   const isTop = !existsSync(`${own}/cgroup.type`);
   if (!isTop) {
-    if (pidsIn(own).some((pid) => pid !== process.pid)) throw new Error(`its cgroup holds other processes; ${advice}`);
+    if (pidsIn(own).some((pid) => !movable.includes(pid)))
+      throw new Error(`its cgroup holds other processes; ${advice}`);
     mkdirSync(`${own}/${AGENT_LEAF}`, { recursive: true });
-    writeFileSync(`${own}/${AGENT_LEAF}/cgroup.procs`, String(process.pid));
+    for (const pid of movable) writeFileSync(`${own}/${AGENT_LEAF}/cgroup.procs`, String(pid));
   }
   writeFileSync(`${own}/cgroup.subtree_control`, '+memory +cpu');
 }
 
 /** Throws if the agent can make no groups with limits. Call it before the agent has any child. */
-export function claimCgroups(): CgroupParents {
-  const parents = ownCgroups(read('/proc/self/cgroup'), read('/proc/self/mountinfo'));
-  if (parents.version === 2) delegate(parents.memory);
+export function claimCgroups(given?: string): CgroupParents {
+  const parents = ownCgroups(read('/proc/self/cgroup'), read('/proc/self/mountinfo'), given);
+  const missing = [parents.memory, parents.cpu].find((directory) => !existsSync(directory));
+  if (missing) throw new Error(`there is no cgroup ${missing}; start the unit that holds it before the agent`);
+  if (parents.version === 2) delegate(parents.memory, given ? pidsIn(parents.memory) : [process.pid]);
   return parents;
 }
 

@@ -61,7 +61,7 @@ export class ExecDriver implements Driver {
   /** Isolates a command that does nothing, just as it would a task. Throws the reason if this host cannot. */
   static async probe(dataDirectory: string, options: AgentOptions): Promise<ExecDriver> {
     if (process.platform !== 'linux' || process.getuid?.() !== 0) throw new Error('it needs root on Linux');
-    const parents = claimCgroups();
+    const parents = claimCgroups(options.cgroupParent);
     const [root, name] = [`${dataDirectory}/exec-probe`, `drover-probe-${randomUUID()}`];
     const cgroups = cgroupsOf(parents, name);
     try {
