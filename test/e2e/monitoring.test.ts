@@ -9,5 +9,6 @@ describe.each(stacks)('on the %s stack', (stack) => {
 
   // It reads dev's log files, and joins dev's Kafka.
   if (stack !== 'compose') describe('monitoring', () => watching(operator, stack));
-  describe('drain on shutdown', () => shutdown(operator));
+  // Nothing in it depends on the stack.
+  if (stack === stacks[0]) describe('drain on shutdown', () => shutdown(operator));
 });
