@@ -16,7 +16,7 @@ interface Extras {
   readonly signal?: AbortSignal;
 }
 
-type Federated = Pick<ApiOptions, 'authoritativeRegion' | 'peers'>;
+type Federated = Partial<ApiOptions>;
 
 /** A running API, and a client that sends no Content-Type, like Nomad's. */
 export class Api {
