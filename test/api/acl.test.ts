@@ -57,7 +57,7 @@ describe('every route', () => {
     const passed = new Set<string>();
     for (const { method, url } of served.values()) {
       const key = routeKey(method, url);
-      if (ROUTES[key] === OPEN) continue;
+      if (ROUTES[key] === OPEN || (method === 'HEAD' && passed.has(key))) continue;
       const { status } = await holder.send(method, url.slice('/v1/'.length).replaceAll(/:\w+|\*/g, 'x'));
       if (status !== 403) passed.add(key);
     }

@@ -55,7 +55,8 @@ export function sight(stack: Guarded): void {
       `deployment/${deploymentId}?`,
       `deployment/allocations/${deploymentId}?`,
       `client/fs/logs/${allocId}?task=main&type=stdout&`,
-      `client/allocation/${allocId}/checks?`,
+      ...['checks', 'stats', 'exec'].map((rest) => `client/allocation/${allocId}/${rest}?`),
+      ...['ls', 'stat', 'cat', 'readat', 'stream'].map((verb) => `client/fs/${verb}/${allocId}?`),
     ];
     for (const route of routes)
       expect([route, await stack.member.get(`${route}namespace=team`)]).toMatchObject([route, DENIED]);

@@ -12,7 +12,7 @@ const MAX_TOKEN_NAME_LENGTH = 256;
 const MAX_LIFE_MS = 100 * 365 * 24 * 3_600_000;
 
 export const bootstrapBody = lenient({
-  BootstrapSecret: z.union([z.literal(''), z.guid()], 'must be a UUID').default(''),
+  BootstrapSecret: text.refine((secret) => secret === '' || z.guid().safeParse(secret).success, 'must be a UUID'),
 });
 
 export const policyBody = lenient({

@@ -2,13 +2,15 @@ import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { concernsAccess } from '#libs/domain';
-import { Call, denied, passes, type Caller, type HttpError } from '../http/index.js';
+import { Call, denied, opensWebSocket, passes, type Caller, type HttpError } from '../http/index.js';
 import { OPTIONS, type ApiOptions } from '../options.js';
 import { Federation } from '../regions/index.js';
 import { aclsAreOn, callerWith, secretIn } from './callers.js';
 import { OPEN, type Attempt, type Need } from './needs.js';
 import { OpenPass } from './open-pass.js';
 import { routeKey, ROUTES } from './routes.js';
+
+const EXEC = 'GET /v1/client/allocation/:id/exec';
 
 /** Stands before every route. With ACLs off it does nothing. */
 @Injectable()
@@ -63,7 +65,10 @@ export class Guard implements OnModuleInit, OnModuleDestroy {
 
     const params: Attempt['params'] = Object(request.params);
     const secret = secretIn(request.headers);
-    const pass = new OpenPass(() => this.judge(secret, need, call, params));
+    // A browser cannot set a header on a WebSocket, so exec may get its token in the first frame.
+    const comesLater = key === EXEC && secret === '' && opensWebSocket(request.raw) && call.query.flag('ws_handshake');
+    const judge = (presented: string): Caller => this.judge(presented, need, call, params);
+    const pass = new OpenPass(comesLater ? null : secret, judge, () => this.options.log.nowMs());
     passes.set(request, pass);
     if (isRead) this.watch(pass, call, reply);
   }
@@ -87,10 +92,10 @@ export class Guard implements OnModuleInit, OnModuleDestroy {
     const ended = call.abandoned();
     if (ended.aborted) return;
     this.open.add(pass);
-    pass.watchExpiry(() => this.options.log.nowMs());
+    pass.setWatched(true);
     ended.addEventListener('abort', () => {
       this.open.delete(pass);
-      pass.close();
+      pass.setWatched(false);
     });
     // An answer that has begun can only be cut.
     pass.revoked.addEventListener('abort', () => raw.headersSent && raw.destroy());

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import { EXEC_LEASE_MS, type Call, type Outcome, type OutcomeOf } from '#libs/client';
 import type { Callee, NodeCalls } from '../agents/node-calls.js';
-import { HttpError } from '../http/index.js';
+import { HttpError, type Pass } from '../http/index.js';
 import { outputFrames, type ExecRequest } from './exec-frames.js';
 import { ExecInput } from './exec-input.js';
 
@@ -29,11 +29,12 @@ export class ExecBridge {
     private readonly socket: WebSocket,
     private readonly nodes: NodeCalls,
     private readonly alloc: Callee,
+    private readonly pass: Pass | undefined,
   ) {}
 
   /** Never throws: the client is told of a failure as the reason for closing. */
   async run({ task, command, tty, greets }: ExecRequest): Promise<void> {
-    const { socket, execId, ending } = this;
+    const { socket, execId, ending, pass } = this;
     const input = new ExecInput(socket, greets, ending.signal);
     socket.on('error', (error) => this.fail(error)).on('close', () => ending.abort());
     socket.on('message', (frame: Buffer) => {
@@ -43,10 +44,12 @@ export class ExecBridge {
         this.fail(error);
       }
     });
+    pass?.revoked.addEventListener('abort', () => this.fail(pass.revoked.reason));
     const pinger = setInterval(() => socket.bufferedAmount === 0 && socket.ping(), PING_INTERVAL_MS);
     const ended = new Promise((resolve) => ending.signal.addEventListener('abort', resolve));
     try {
-      await input.greeting();
+      const token = await input.greeting();
+      pass?.present(token);
       const terminal = tty ? await input.firstSize() : null;
       await this.nodes.ask(this.alloc, { method: 'startExec', execId, task, command, terminal }, 'done');
       await Promise.race([this.pumpOutput(), this.pumpInput(input), ended]);

@@ -20,7 +20,7 @@ export interface InputFrame {
 
 const word = z.string().refine((text) => !text.includes('\0'), 'may not hold a NUL character');
 const commandSchema = z.array(word).refine(([program]) => Boolean(program), 'must name a program');
-const greetingSchema = lenient({ version: z.literal(1) });
+const greetingSchema = lenient({ version: z.literal(1), auth_token: z.string().default('') });
 const inputSchema = lenient({
   stdin: lenient({ data: z.base64().optional(), close: z.boolean().optional() }).optional(),
   tty_size: lenient({ height: terminalCells.optional(), width: terminalCells.optional() }).optional(),
@@ -40,8 +40,9 @@ export function parseExecRequest(query: Query): ExecRequest {
   return { task, command, tty: query.flag('tty'), greets: query.flag('ws_handshake') };
 }
 
-export function checkGreeting(frame: Buffer): void {
-  parse(greetingSchema, frame, 'The handshake');
+/** Returns its token. */
+export function parseGreeting(frame: Buffer): string {
+  return parse(greetingSchema, frame, 'The handshake').auth_token;
 }
 
 /** An empty object is a heartbeat. */

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { WebSocket } from 'ws';
 import { MAX_EXEC_BUFFER_BYTES, type ExecSize } from '#libs/client';
 import { badRequest } from '../http/index.js';
-import { checkGreeting, parseInput, type InputFrame } from './exec-frames.js';
+import { parseGreeting, parseInput, type InputFrame } from './exec-frames.js';
 
 const GREETING_TIMEOUT_MS = 30_000;
 /** The CLI tells its terminal's size at once, and a command should see that from its start. Other clients may never. */
@@ -14,6 +14,7 @@ export class ExecInput {
   private chunks: Buffer[] = [];
   private bytes = 0;
   private close = false;
+  private token = '';
   private size: ExecSize | null = null;
   private readonly frames = new EventEmitter();
 
@@ -26,7 +27,7 @@ export class ExecInput {
   /** Throws if the frame is malformed. */
   receive(frame: Buffer): void {
     if (this.awaitsGreeting) {
-      checkGreeting(frame);
+      this.token = parseGreeting(frame);
       this.awaitsGreeting = false;
     } else {
       const { data, close, size } = parseInput(frame);
@@ -39,9 +40,11 @@ export class ExecInput {
     this.frames.emit('frame');
   }
 
-  async greeting(): Promise<void> {
+  /** Resolves with its token, which is empty if it has none. */
+  async greeting(): Promise<string> {
     await this.until(() => !this.awaitsGreeting, GREETING_TIMEOUT_MS);
     if (this.awaitsGreeting) throw badRequest(`No handshake came within ${GREETING_TIMEOUT_MS / 1000} s`);
+    return this.token;
   }
 
   async firstSize(): Promise<ExecSize> {

@@ -37,8 +37,9 @@ export class TasksController {
   @Get('allocation/:id/exec')
   async exec(@Param('id') id: string, @Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
     const request = parseExecRequest(call.query);
-    const alloc = await this.nodes.allocation(id, request.task);
-    this.execs.accept(reply, (socket) => new ExecBridge(socket, this.nodes, alloc).run(request));
+    // Whoever has yet to show a token is not told which tasks there are. The node checks the name too.
+    const alloc = await this.nodes.allocation(id, request.greets && call.pass ? null : request.task);
+    this.execs.accept(reply, (socket) => new ExecBridge(socket, this.nodes, alloc, call.pass).run(request));
   }
 
   @Put('allocation/:id/restart')

@@ -6,7 +6,7 @@ import { Asked, EVERY_NAMESPACE } from './asked.js';
 import { bytesOf } from './body.js';
 import { dismissal } from './departure.js';
 import { regionsPassed } from './hops.js';
-import { passes, type Caller } from './pass.js';
+import { passes, type Caller, type Pass } from './pass.js';
 import { Query } from './query.js';
 
 /** One request, as handlers see it. */
@@ -23,8 +23,12 @@ export class Call extends Asked {
   }
 
   /** Undefined with ACLs off, and on a route that needs no token. */
+  get pass(): Pass | undefined {
+    return passes.get(this.request);
+  }
+
   get caller(): Caller | undefined {
-    return passes.get(this.request)?.caller;
+    return this.pass?.caller;
   }
 
   /** What the caller may do, as of now. */
@@ -34,7 +38,7 @@ export class Call extends Asked {
 
   /** Throws if the caller has lost their permission since the request began. */
   confirm(): void {
-    passes.get(this.request)?.confirm();
+    this.pass?.confirm();
   }
 
   /** Who the log records as having asked. */
@@ -85,7 +89,7 @@ export class Call extends Asked {
 
   /** A read that loses its permission ends as if its client had left. */
   private orRevoked(signal: AbortSignal): AbortSignal {
-    const revoked = passes.get(this.request)?.revoked;
+    const revoked = this.pass?.revoked;
     return revoked ? AbortSignal.any([signal, revoked]) : signal;
   }
 }

@@ -20,6 +20,8 @@ export interface Pass {
   readonly revoked: AbortSignal;
   /** Judges the request again, and throws a refusal. */
   confirm(): void;
+  /** The same with the secret of a WebSocket's first frame, which is empty if that has none. */
+  present(secret: string): void;
 }
 
 export const passes = new WeakMap<FastifyRequest, Pass>();

@@ -1,4 +1,4 @@
-import { badRequest, HttpError, quote, unsupported } from './errors.js';
+import { HttpError, quote, unsupported } from './errors.js';
 
 /** Nomad's routes that Drover lacks. They are not 404s, which clients take for a missing object. */
 const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
@@ -24,7 +24,6 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
 export function unknownRoute(method: string, url: string): HttpError {
   const path = url.split('?', 1)[0] ?? '';
   const route = path.startsWith('/v1/') ? path.slice('/v1/'.length) : '';
-  if (route.startsWith('acl/')) return badRequest('ACL support disabled');
   const feature = UNSUPPORTED.find(([pattern]) => pattern.test(route))?.[1];
   return feature ? unsupported(feature) : new HttpError(404, `Drover has no route ${method} ${quote(path)}`);
 }

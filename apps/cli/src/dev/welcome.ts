@@ -100,7 +100,10 @@ export async function welcome(dev: Dev): Promise<void> {
     );
   // Dev holds no token that could read a job, or run one.
   const hasAcls = (await exampleStatus()) === 403;
-  if (flags.example && !record.state.everReady && !hasAcls) await runExample(dev);
+  if (flags.example && !record.state.everReady) {
+    if (hasAcls) say('Did not start the example job: with ACLs on, that takes a token.');
+    else await runExample(dev);
+  }
   const hasExample = (await exampleStatus()) === 200;
   dev.lifetime.signal.throwIfAborted();
 

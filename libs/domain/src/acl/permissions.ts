@@ -85,6 +85,7 @@ const PERMISSIONS: { readonly [Type in Command['type']]?: Permission<CommandOf<T
   SetEligibility: writesNodes,
   EvaluateNode: writesNodes,
   PurgeNode: writesNodes,
+  SetNodeMeta: writesNodes,
   RegisterForeignNode: writesNodes,
   ReviveForeignNode: writesNodes,
   ReportForeignAllocations: writesNodes,
