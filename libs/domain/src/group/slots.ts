@@ -1,8 +1,7 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import { awaitsPromotion } from '../deployment/model.js';
 import { runsOnEveryNode } from '../jobspec/index.js';
-import { takesWork } from '../node/model.js';
-import { nodesFor, unmetBy } from '../placement/feasibility.js';
+import { unmetBy } from '../placement/feasibility.js';
 import { newestFirst } from '../state/order.js';
 import { allocationsOf, type Group } from './group.js';
 
@@ -36,42 +35,57 @@ export function slotKey(alloc: Allocation): string {
   return isExtra(alloc) ? extraKey(alloc.deploymentId, alloc.slot) : String(alloc.slot);
 }
 
-type Place = Pick<Slot, 'key' | 'index' | 'nodeId' | 'extra'>;
+function emptySlot(key: string, index: number, nodeId: string | null, extra: boolean, wanted: boolean): Slot {
+  return { key, index, nodeId, extra, wanted, history: [], live: [] };
+}
 
-function wantedPlaces({ state, job, spec, goal, deploymentId }: Group): Place[] {
+function wantedSlots({ state, job, spec, goal, deploymentId }: Group): Slot[] {
   if (runsOnEveryNode(job.Type)) {
-    const nodes = spec.Count === 0 ? [] : nodesFor(state, job);
-    return nodes
-      .filter((node) => takesWork(node) && unmetBy(node, job, spec) === null)
-      .map(({ id }) => ({ key: id, index: 0, nodeId: id, extra: false }));
+    const open = spec.Count === 0 ? [] : state.capacities.openTo(job);
+    return open
+      .filter(({ node }) => unmetBy(node, job, spec) === null)
+      .map(({ node }) => emptySlot(node.id, 0, node.id, false, true));
   }
-  const places: Place[] = [];
-  for (let index = 0; index < spec.Count; index++)
-    places.push({ key: String(index), index, nodeId: null, extra: false });
+  const slots: Slot[] = [];
+  for (let index = 0; index < spec.Count; index++) slots.push(emptySlot(String(index), index, null, false, true));
   const canaries = deploymentId !== null && goal && awaitsPromotion(goal) ? goal.desiredCanaries : 0;
-  for (let index = 0; index < canaries; index++) {
-    places.push({ key: extraKey(deploymentId, index), index, nodeId: null, extra: true });
-  }
-  return places;
+  for (let index = 0; index < canaries; index++)
+    slots.push(emptySlot(extraKey(deploymentId, index), index, null, true, true));
+  return slots;
+}
+
+function hold(slot: Slot, alloc: Allocation): void {
+  slot.history.push(alloc);
+  if (isLive(alloc)) slot.live.push(alloc);
 }
 
 /** The wanted slots in order, then any other that has held a copy. */
 export function slotsOf(group: Group): Slot[] {
-  const slots = new Map<string, Slot>();
-  const add = ({ key, index, nodeId, extra }: Place, wanted: boolean): Slot => {
-    const slot = { key, index, nodeId, extra, wanted, history: [], live: [] };
-    slots.set(key, slot);
-    return slot;
-  };
-  for (const place of wantedPlaces(group)) add(place, true);
-  for (const alloc of allocationsOf(group).sort(newestFirst)) {
-    const key = slotKey(alloc);
-    const nodeId = runsOnEveryNode(alloc.jobType) ? alloc.nodeId : null;
-    const slot = slots.get(key) ?? add({ key, index: alloc.slot, nodeId, extra: isExtra(alloc) }, false);
-    slot.history.push(alloc);
-    if (isLive(alloc)) slot.live.push(alloc);
+  const slots = wantedSlots(group);
+  // Every pass comes through here, so the usual copy finds its slot by position, with no key and no sorting.
+  const indexed = runsOnEveryNode(group.job.Type) ? 0 : group.spec.Count;
+  const others: Allocation[] = [];
+  for (const alloc of allocationsOf(group)) {
+    const slot = alloc.slot < indexed && !isExtra(alloc) ? slots[alloc.slot] : undefined;
+    if (slot) hold(slot, alloc);
+    else others.push(alloc);
   }
-  return [...slots.values()];
+  for (const { history, live } of slots) {
+    if (history.length > 1) history.sort(newestFirst);
+    if (live.length > 1) live.sort(newestFirst);
+  }
+  const byKey = new Map(slots.slice(indexed).map((slot) => [slot.key, slot]));
+  for (const alloc of others.sort(newestFirst)) {
+    const key = slotKey(alloc);
+    let slot = byKey.get(key);
+    if (!slot) {
+      slot = emptySlot(key, alloc.slot, runsOnEveryNode(alloc.jobType) ? alloc.nodeId : null, isExtra(alloc), false);
+      byKey.set(key, slot);
+      slots.push(slot);
+    }
+    hold(slot, alloc);
+  }
+  return slots;
 }
 
 /** The live copies whose nodes are in touch. */

@@ -39,6 +39,10 @@ export class DistinctRules {
     this.rules = [...rulesOf(job.Constraints, true), ...rulesOf(groupConstraints(group), false)];
   }
 
+  get isEmpty(): boolean {
+    return this.rules.length === 0;
+  }
+
   /** `only` limits the change to the rules on hosts, or to those on properties. */
   add(copy: Pick<Allocation, 'group'>, node: Node, step: 1 | -1, only?: 'hosts' | 'properties'): void {
     for (const rule of this.rules) {

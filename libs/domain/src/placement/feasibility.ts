@@ -2,19 +2,11 @@ import { describeConstraint, matchesAny, meetsConstraint } from '../constraint/i
 import type { Constraint, GroupSpec, JobSpec } from '../jobspec/index.js';
 import type { Node } from '../node/model.js';
 import { ALL_POOL, inPool } from '../pool/model.js';
-import { byId } from '../state/order.js';
 import type { State } from '../state/state.js';
 import { missingVolume } from './volumes.js';
 
 export function nodesInPool(state: State, pool: string): Node[] {
   return pool === ALL_POOL ? state.nodes.all() : state.nodesByPool.get(pool);
-}
-
-/** The nodes in the job's pool and datacenters, whatever their status. */
-export function nodesFor(state: State, job: JobSpec): Node[] {
-  return nodesInPool(state, job.NodePool)
-    .filter((node) => matchesAny(job.Datacenters, node.datacenter))
-    .sort(byId);
 }
 
 export function groupConstraints(group: GroupSpec): Constraint[] {

@@ -238,3 +238,12 @@ describe('what does not fit', () => {
     ]);
   });
 });
+
+test.each([
+  [99, 1],
+  [100, 2],
+])('of %d copies, at most %d share a node while there are others', (count, most) => {
+  const c = new Cluster(...Array.from({ length: 100 }, (_, at) => `n${at}`));
+  c.run(service({ count }));
+  expect(new Set(c.nodesOf()).size).toBe(count / most);
+});

@@ -1,19 +1,20 @@
-import { hasEnded, isLive, type Allocation, type Placement, type Port } from '../allocation/model.js';
+import type { Allocation, Placement, Port } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { outgoingNodeIds } from '../fleet/roster.js';
-import { jobKey, type JobIdentity } from '../job/model.js';
+import type { JobIdentity } from '../job/model.js';
 import { groupResources, type GroupSpec, type JobSpec } from '../jobspec/index.js';
-import { takesWork, type Node } from '../node/model.js';
-import type { Resources } from '../resources/resources.js';
+import type { Node } from '../node/model.js';
+import { shortOf, type Resources } from '../resources/resources.js';
 import { algorithmIn, schedulerOf } from '../scheduler/settings.js';
+import { byId } from '../state/order.js';
 import type { State } from '../state/state.js';
-import { affinitiesOf, affinityLeads, liking } from './affinity.js';
-import { DistinctRules } from './distinct.js';
-import { nodesFor, nodesInPool, unmetBy } from './feasibility.js';
+import { affinityLeads } from './affinity.js';
+import { Candidates, type Candidate } from './candidates.js';
+import { nodesInPool } from './feasibility.js';
+import { Layout } from './layout.js';
 import { assignPorts } from './ports.js';
 import { evictionOn, mildestFirst } from './preemption.js';
-import { inheritance, isClaimed, roomOn, type Room } from './room.js';
-import { SpreadCosts } from './spread.js';
+import { fillOf, inheritance, isClaimed, roomOn } from './room.js';
 import { Tally } from './tally.js';
 import { volumeProblem } from './volumes.js';
 
@@ -49,36 +50,35 @@ interface Weight {
   readonly broken: string | null;
 }
 
-const NOBODY: readonly Allocation[] = [];
+/** Lower is better. Spread and affinity come first, then crowding, then the fullest or emptiest node. */
+type Rank = readonly [wish: number, heavier: number, lighter: number, crowding: number, fit: number];
 
-interface Candidate {
-  readonly node: Node;
-  readonly liking: number;
-  room: Room;
-  outOfPorts: boolean;
-  copies: number;
+interface Ranked {
+  readonly candidate: Candidate;
+  readonly rank: Rank;
 }
 
-/** Spread and affinity come first, then the fewest copies of this group on the node, then the fullest or emptiest node. */
-type Rank = readonly [wish: number, heavier: number, lighter: number, copies: number, fit: number];
+function beforeFit(a: Rank, b: Rank): number {
+  return a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3];
+}
 
-function outranks(a: Rank, b: Rank): boolean {
-  return (a[0] - b[0] || a[1] - b[1] || a[2] - b[2] || a[3] - b[3] || a[4] - b[4]) < 0;
+/** A tie goes to the lower node id. */
+function better(a: Ranked | undefined, b: Ranked | undefined): Ranked | undefined {
+  if (!a || !b) return a ?? b;
+  const order = beforeFit(a.rank, b.rank) || a.rank[4] - b.rank[4] || byId(a.candidate.node, b.candidate.node);
+  return order <= 0 ? a : b;
 }
 
 /** Finds nodes for copies of one group, at one version, one after another. */
 export class Placer {
   readonly resources: Resources;
-  /** The ready, eligible nodes in the job's pool and datacenters. */
-  readonly evaluated: readonly Node[];
-  private readonly filtered = new Tally();
-  private readonly candidates = new Map<string, Candidate>();
-  private readonly distinct: DistinctRules;
-  private readonly spread: SpreadCosts;
+  private readonly candidates: Candidates;
+  private readonly layout: Layout;
   private readonly outgoing: ReadonlySet<string>;
   /** 1 to prefer the fullest node, and -1 the emptiest. */
   private readonly packing: number;
   private readonly affinityLeads: boolean;
+  private readonly greatestLiking: number;
   private readonly hasVolumes: boolean;
   private exhausted = false;
   private nothingToEvict = false;
@@ -90,32 +90,18 @@ export class Placer {
     private readonly group: GroupSpec,
   ) {
     this.resources = groupResources(group);
+    this.candidates = new Candidates(state, job, group);
+    this.layout = new Layout(state, identity, job, group, this.candidates);
     this.outgoing = outgoingNodeIds(state);
     this.packing = algorithmIn(state, job.NodePool) === 'spread' ? -1 : 1;
     this.affinityLeads = affinityLeads(job, group);
+    this.greatestLiking = this.candidates.greatestLiking();
     this.hasVolumes = Object.keys(group.Volumes).length > 0;
-    const affinities = affinitiesOf(job, group);
-    this.evaluated = nodesFor(state, job).filter(takesWork);
-    for (const node of this.evaluated) {
-      const unmet = unmetBy(node, job, group);
-      if (unmet !== null) {
-        this.filtered.add(unmet);
-        continue;
-      }
-      this.candidates.set(node.id, {
-        node,
-        liking: liking(affinities, node),
-        room: this.roomOn(node),
-        outOfPorts: false,
-        copies: 0,
-      });
-    }
-    this.distinct = new DistinctRules(job, group);
-    const nodes = [...this.candidates.values()].map(({ node }) => node);
-    this.spread = new SpreadCosts([...job.Spreads, ...group.Spreads], nodes);
-    for (const alloc of state.allocationsByJob.get(jobKey(identity))) {
-      if (alloc.jobCreateIndex === identity.jobCreateIndex && !hasEnded(alloc)) this.count(alloc);
-    }
+  }
+
+  /** How many ready, eligible nodes the job's pool and datacenters have. */
+  get nodesEvaluated(): number {
+    return this.candidates.open.length;
   }
 
   /** The best spot, or null if there is none. Tell `count` of the allocation that takes it. */
@@ -139,8 +125,9 @@ export class Placer {
     const plain = this.isPlain(wish);
     if (!schedulerOf(state).preemption[job.Type] || (plain && this.nothingToEvict)) return null;
     const claimant = { priority: job.Priority, group, resources, awaited: wish.awaited ?? [] };
-    const open = this.without(wish, () =>
-      [...this.allowedFor(wish)].filter(({ node, outOfPorts }) => !outOfPorts && !this.ruleAgainst(node, wish)),
+    const allowed = wish.onlyNodeId ? [this.candidates.withId(wish.onlyNodeId) ?? []].flat() : this.candidates.all();
+    const open = this.layout.without(wish, () =>
+      allowed.filter(({ node, outOfPorts }) => !outOfPorts && !this.ruleAgainst(node, wish)),
     );
     const evictions = open
       .sort((a, b) => b.liking - a.liking)
@@ -157,21 +144,15 @@ export class Placer {
 
   /** Takes note of a copy that has come to a node, perhaps to take over from another. */
   count(alloc: Allocation, replaces?: Allocation): void {
-    if (replaces) this.countAsStaying(replaces, -1);
-    const node = this.state.nodes.get(alloc.nodeId);
-    if (!node) return;
-    this.distinct.add(alloc, node, 1, 'hosts');
-    this.countAsStaying(alloc, 1);
-    const candidate = this.candidates.get(node.id);
-    if (candidate) candidate.room = this.roomOn(node);
+    this.layout.count(alloc, replaces);
   }
 
   /** How `alloc` would stand on that node. */
   weigh(alloc: Allocation, node: Node): Weight {
-    return this.without({ replaces: alloc, awaited: [alloc] }, () => ({
-      spreadCost: this.spread.of(node),
-      liking: this.affinityLeads ? (this.candidates.get(node.id)?.liking ?? 0) : 0,
-      broken: this.distinct.brokenBy(node),
+    return this.layout.without({ replaces: alloc, awaited: [alloc] }, () => ({
+      spreadCost: this.layout.spread.of(node),
+      liking: this.affinityLeads ? (this.candidates.withId(node.id)?.liking ?? 0) : 0,
+      broken: this.layout.distinct.brokenBy(node),
     }));
   }
 
@@ -180,23 +161,28 @@ export class Placer {
     unplaced: number,
     { onlyNodeIds, slot }: { onlyNodeIds?: ReadonlySet<string>; slot?: number } = {},
   ): PlacementFailure {
+    const { state, group, candidates } = this;
     const [available, filtered, exhausted] = [new Tally(), new Tally(), new Tally()];
-    for (const node of this.evaluated) available.add(node.datacenter);
-    for (const [name, nodes] of this.filtered.entries()) filtered.add(name, nodes);
-    for (const { node, room, outOfPorts } of this.candidates.values()) {
-      if (onlyNodeIds && !onlyNodeIds.has(node.id)) continue;
+    for (const capacity of candidates.open) {
+      const { node } = capacity;
+      const verdict = candidates.judge(capacity);
+      available.add(node.datacenter);
+      if (typeof verdict === 'string') filtered.add(verdict);
+      if (typeof verdict === 'string' || (onlyNodeIds && !onlyNodeIds.has(node.id))) continue;
       const broken = this.ruleAgainst(node, { slot });
-      const shortage = outOfPorts ? 'network: no dynamic port is free' : room.shortage;
+      const shortage = verdict.outOfPorts
+        ? 'network: no dynamic port is free'
+        : roomOn(state, node, group, this.resources).shortage;
       if (broken) filtered.add(broken);
       else if (shortage) exhausted.add(shortage);
     }
-    const away = [...(onlyNodeIds ?? [])].filter((id) => !this.evaluated.some((node) => node.id === id));
+    const away = [...(onlyNodeIds ?? [])].filter((id) => !candidates.isOpen(id));
     if (away.length > 0) filtered.add('its sticky volume is on a node that takes no work', away.length);
     return {
-      group: this.group.Name,
+      group: group.Name,
       unplaced,
-      nodesInPool: nodesInPool(this.state, this.job.NodePool).length,
-      nodesEvaluated: this.evaluated.length,
+      nodesInPool: nodesInPool(state, this.job.NodePool).length,
+      nodesEvaluated: this.nodesEvaluated,
       available: available.entries(),
       filtered: filtered.entries(),
       exhausted: exhausted.entries(),
@@ -204,61 +190,57 @@ export class Placer {
   }
 
   private best(wish: Wish): Candidate | undefined {
-    const { preferredNodeId, avoidedNodeIds } = wish;
-    return this.without(wish, () => {
-      let best: { candidate: Candidate; rank: Rank } | undefined;
-      for (const candidate of this.allowedFor(wish)) {
-        if (candidate.outOfPorts) continue;
-        const { node, copies } = candidate;
-        const predecessor = this.predecessorOn(node, wish);
-        const { shortage, fill } = predecessor.length > 0 ? this.roomOn(node, predecessor) : candidate.room;
-        if (shortage !== null || this.ruleAgainst(node, wish)) continue;
-        const avoided = Number(avoidedNodeIds?.includes(node.id) ?? false) + Number(this.outgoing.has(node.id));
-        const wished = node.id === preferredNodeId ? -1 : avoided;
-        const [cost, dislike, fit] = [this.spread.of(node), -candidate.liking, -fill * this.packing];
-        const rank: Rank = this.affinityLeads
-          ? [wished, dislike, cost, copies, fit]
-          : [wished, cost, dislike, copies, fit];
-        if (!best || outranks(rank, best.rank)) best = { candidate, rank };
-      }
-      return best?.candidate;
-    });
+    const { onlyNodeId, preferredNodeId, awaited = [] } = wish;
+    const rankById = (nodeId: string): Ranked | undefined => this.rank(this.candidates.withId(nodeId), wish);
+    return this.layout.without(wish, () => {
+      if (onlyNodeId) return rankById(onlyNodeId);
+      // The search may pass over these, since it knows neither the wish nor the room that will be freed.
+      const special = [...awaited.map(({ nodeId }) => nodeId), ...(preferredNodeId ? [preferredNodeId] : [])];
+      return special.map(rankById).reduce(better, this.search(wish));
+    })?.candidate;
   }
 
-  private without<T>({ awaited = [], replaces }: Pick<Wish, 'awaited' | 'replaces'>, look: () => T): T {
-    const shift = (step: 1 | -1): void => {
-      if (replaces) this.countAsStaying(replaces, step);
-      for (const alloc of awaited) {
-        const node = this.state.nodes.get(alloc.nodeId);
-        if (node) this.distinct.add(alloc, node, step, 'hosts');
-      }
+  /** Once a node is as good as any can be but for its fit, only a better fit is worth a closer look. */
+  private search(wish: Wish): Ranked | undefined {
+    const { resources, packing, candidates } = this;
+    const ideal = this.rankOf(0, this.layout.spread.lowest(), this.greatestLiking, 0, 0);
+    let best: Ranked | undefined;
+    let fitToBeat = Infinity;
+    for (const capacity of candidates.open) {
+      if (shortOf(capacity, resources) !== null || -fillOf(capacity, resources) * packing >= fitToBeat) continue;
+      const verdict = candidates.judge(capacity);
+      if (typeof verdict === 'string') continue;
+      best = better(best, this.rank(verdict, wish));
+      if (best && beforeFit(best.rank, ideal) <= 0) fitToBeat = best.rank[4];
+    }
+    return best;
+  }
+
+  /** Undefined if the copy cannot go there. */
+  private rank(candidate: Candidate | undefined, wish: Wish): Ranked | undefined {
+    if (!candidate || candidate.outOfPorts) return undefined;
+    const { node, liking } = candidate;
+    const { shortage, fill } = roomOn(this.state, node, this.group, this.resources, this.predecessorOn(node, wish));
+    if (shortage !== null || this.ruleAgainst(node, wish)) return undefined;
+    const avoided = Number(wish.avoidedNodeIds?.includes(node.id) ?? false) + Number(this.outgoing.has(node.id));
+    const wished = node.id === wish.preferredNodeId ? -1 : avoided;
+    const { layout } = this;
+    return {
+      candidate,
+      rank: this.rankOf(wished, layout.spread.of(node), liking, layout.crowding(node), -fill * this.packing),
     };
-    shift(-1);
-    const seen = look();
-    shift(1);
-    return seen;
   }
 
-  private countAsStaying(alloc: Allocation, step: 1 | -1): void {
-    const node = this.state.nodes.get(alloc.nodeId);
-    if (!node || !isLive(alloc) || alloc.migration || alloc.status === 'unknown') return;
-    const successor = this.state.allocations.get(alloc.nextId);
-    if (successor && isLive(successor)) return;
-    this.distinct.add(alloc, node, step, 'properties');
-    if (alloc.group !== this.group.Name) return;
-    this.spread.add(node, step);
-    const candidate = this.candidates.get(node.id);
-    if (candidate) candidate.copies += step;
-  }
-
-  private roomOn(node: Node, leaving?: readonly Allocation[]): Room {
-    return roomOn(this.state, node, this.group, this.resources, leaving);
+  private rankOf(wished: number, spreadCost: number, liking: number, crowding: number, fit: number): Rank {
+    return this.affinityLeads
+      ? [wished, -liking, spreadCost, crowding, fit]
+      : [wished, spreadCost, -liking, crowding, fit];
   }
 
   /** A copy that is awaited on this node, and whose room no other replacement has a claim to. At most one. */
   private predecessorOn(node: Node, { awaited }: Wish): readonly Allocation[] {
     const found = awaited?.find(({ id, nodeId }) => nodeId === node.id && !isClaimed(this.state, id));
-    return found ? [found] : NOBODY;
+    return found ? [found] : [];
   }
 
   /** It could go wherever any other copy could. */
@@ -266,14 +248,10 @@ export class Placer {
     return !onlyNodeId && !awaited?.length && !replaces && !this.hasVolumes;
   }
 
-  private allowedFor({ onlyNodeId }: Wish): Iterable<Candidate> {
-    return onlyNodeId ? [this.candidates.get(onlyNodeId) ?? []].flat() : this.candidates.values();
-  }
-
   /** The rule, other than room, that keeps the copy off a candidate. */
   private ruleAgainst(node: Node, { slot = 0, awaited }: Pick<Wish, 'slot' | 'awaited'>): string | null {
     return (
-      this.distinct.brokenBy(node) ??
+      this.layout.distinct.brokenBy(node) ??
       (this.hasVolumes ? volumeProblem(this.state, node, this.group, slot, awaited) : null)
     );
   }

@@ -19,8 +19,7 @@ export function takenStaticPort(
   group: GroupSpec,
   leaving: readonly Allocation[],
 ): string | null {
-  for (const { label, staticPort } of groupPorts(group)) {
-    if (staticPort === null) continue;
+  for (const { Label: label, Value: staticPort } of group.Networks[0]?.ReservedPorts ?? []) {
     const holders = [
       ...state.allocationsByNode.get(node.id).filter(({ ports }) => ports.some(({ value }) => value === staticPort)),
       ...holdersOnHost(state, node, { static: false, value: staticPort }),

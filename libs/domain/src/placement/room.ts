@@ -1,7 +1,8 @@
 import type { Allocation, Placement } from '../allocation/model.js';
 import type { GroupSpec } from '../jobspec/index.js';
 import type { Node } from '../node/model.js';
-import { lesser, minus, plus, shortOf, type Resources } from '../resources/resources.js';
+import { lesser, minus, shortOf, type Resources } from '../resources/resources.js';
+import type { Capacity } from '../state/capacity.js';
 import type { State } from '../state/state.js';
 import { takenStaticPort } from './ports.js';
 
@@ -20,14 +21,19 @@ export function roomOn(
   resources: Resources,
   leaving: readonly Allocation[] = [],
 ): Room {
-  const unused = minus(minus(node.resources, node.reserved), state.usage.of(node.id));
-  const free = leaving.reduce((sum, alloc) => plus(sum, alloc.resources), unused);
+  const capacity = state.capacities.of(node.id);
+  if (!capacity) throw new Error(`Node ${node.id} is missing from the state`);
+  const needed = leaving.reduce((rest, alloc) => minus(rest, alloc.resources), resources);
   const port = takenStaticPort(state, node, group, leaving);
-  const left = minus(free, resources);
   return {
-    shortage: shortOf(free, resources) ?? (port && `network: reserved port collision ${port}`),
-    fill: 1 - (left.cpuMhz / node.resources.cpuMhz + left.memoryMiB / node.resources.memoryMiB) / 2,
+    shortage: shortOf(capacity, needed) ?? (port && `network: reserved port collision ${port}`),
+    fill: fillOf(capacity, needed),
   };
+}
+
+export function fillOf(free: Capacity, needed: Resources): number {
+  const cpuLeft = (free.cpuMhz - needed.cpuMhz) / free.totalCpuMhz;
+  return 1 - (cpuLeft + (free.memoryMiB - needed.memoryMiB) / free.totalMemoryMiB) / 2;
 }
 
 /** Whether a new allocation already counts on the room that this one will leave. */

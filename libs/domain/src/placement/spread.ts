@@ -17,27 +17,38 @@ class Dimension {
   private readonly copies = new Tally();
   private readonly buckets = new Map<string, Bucket>();
   private readonly evenShare: number;
+  /** Those that have a candidate in them. */
+  private readonly offered: Bucket[];
 
   constructor(
     private readonly spread: Spread,
     nodes: readonly Node[],
   ) {
     this.evenShare = 1 / Math.max(1, new Set(nodes.map((node) => resolveTarget(spread.Attribute, node))).size);
+    const buckets = nodes.map((node) => this.bucketOf(node));
+    this.offered = [...new Map(buckets.map((bucket) => [bucket.name, bucket])).values()];
   }
 
   add(node: Node, step: number): void {
     this.copies.add(this.bucketOf(node).name, step);
   }
 
-  // Highest averages, as in sharing out seats: always taking the lowest quotient approaches the shares best.
   cost(node: Node): number {
-    const { name, share } = this.bucketOf(node);
+    return this.costIn(this.bucketOf(node));
+  }
+
+  lowestCost(): number {
+    return this.offered.reduce((lowest, bucket) => Math.min(lowest, this.costIn(bucket)), Infinity);
+  }
+
+  // Highest averages, as in sharing out seats: always taking the lowest quotient approaches the shares best.
+  private costIn({ name, share }: Bucket): number {
     return (this.spread.Weight * (this.copies.of(name) + 0.5)) / Math.max(share, LAST_RESORT_SHARE);
   }
 
   private bucketOf(node: Node): Bucket {
-    const bucket = this.buckets.get(node.id) ?? this.bucketFor(resolveTarget(this.spread.Attribute, node));
-    this.buckets.set(node.id, bucket);
+    let bucket = this.buckets.get(node.id);
+    if (!bucket) this.buckets.set(node.id, (bucket = this.bucketFor(resolveTarget(this.spread.Attribute, node))));
     return bucket;
   }
 
@@ -62,6 +73,11 @@ export class SpreadCosts {
 
   add(node: Node, step: 1 | -1): void {
     for (const dimension of this.dimensions) dimension.add(node, step);
+  }
+
+  /** No candidate costs less. */
+  lowest(): number {
+    return this.dimensions.reduce((cost, dimension) => cost + dimension.lowestCost(), 0);
   }
 
   of(node: Node): number {

@@ -136,7 +136,7 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       canary,
       nodeId: spot.node.id,
       nodeName: spot.node.name,
-      nodesEvaluated: placer.evaluated.length,
+      nodesEvaluated: placer.nodesEvaluated,
       address: spot.node.address,
       resources: placer.resources,
       oversubscribed: oversubscribesIn(draft.state, group.job.NodePool),

@@ -16,6 +16,7 @@ import type { Rebalance } from '../rebalance/model.js';
 import { ONLY, sharedKey, type Authority, type Tombstone } from '../region/model.js';
 import type { Scheduler } from '../scheduler/model.js';
 import { variableKey, type Variable } from '../variable/model.js';
+import { Capacities } from './capacity.js';
 import { Table, type RowChange } from './table.js';
 import { Usage } from './usage.js';
 
@@ -120,15 +121,16 @@ export class State implements Tables {
     runsOnEveryNode(version.job.spec.Type) && !isLauncher(version.job.spec) ? [jobKey(version)] : [],
   );
   /** By name, so it includes those of an earlier, purged job. */
-  readonly allocationsByJob = this.allocations.groupBy((alloc) => [jobKey(alloc)]);
-  readonly allocationsByGroup = this.allocations.groupBy((alloc) => [groupKey(alloc, alloc.group)]);
-  readonly allocationsByNode = this.allocations.groupBy((alloc) => [alloc.nodeId]);
+  readonly allocationsByJob = this.allocations.fileUnder(jobKey);
+  readonly allocationsByGroup = this.allocations.fileUnder((alloc) => groupKey(alloc, alloc.group));
+  readonly allocationsByNode = this.allocations.fileUnder((alloc) => alloc.nodeId);
   readonly allocationsByAwaited = this.allocations.groupBy((alloc) => alloc.waitsFor);
   /** Lost allocations count: their tasks may still run, beside another agent on the same host. */
   readonly allocationsByPort = this.allocations.groupBy((alloc) =>
     !hasEnded(alloc) || alloc.status === 'lost' ? alloc.ports.map(portKey) : [],
   );
-  readonly usage = this.allocations.keep(new Usage());
+  readonly usage: Usage = this.allocations.keep(new Usage((nodeId) => this.capacities.recount(nodeId)));
+  readonly capacities: Capacities = this.nodes.keep(new Capacities((nodeId) => this.usage.of(nodeId)));
   readonly openEvaluationsByJob = this.evaluations.groupBy((evaluation) =>
     isOpen(evaluation) ? [jobKey(evaluation)] : [],
   );

@@ -62,6 +62,11 @@ export class Table<Name extends string, Row> {
     return this.keep(new Grouping(groupsOf));
   }
 
+  /** For one group that a row is in for life, which is cheaper to keep. */
+  fileUnder(groupOf: (row: Row) => string): Grouping<Row> {
+    return this.keep(new Grouping((row) => [groupOf(row)], true));
+  }
+
   private change(key: string, after: Row | undefined): void {
     this.onChange({ table: this.name, key, before: this.rows.get(key), after });
     this.restore(key, after);
@@ -71,7 +76,10 @@ export class Table<Name extends string, Row> {
 export class Grouping<Row> implements Lookup<Row> {
   private readonly groups = new Map<string, Map<string, Row>>();
 
-  constructor(private readonly groupsOf: (row: Row) => readonly string[]) {}
+  constructor(
+    private readonly groupsOf: (row: Row) => readonly string[],
+    private readonly forLife = false,
+  ) {}
 
   /** In no particular order. */
   get(group: string): Row[] {
@@ -89,7 +97,7 @@ export class Grouping<Row> implements Lookup<Row> {
 
   update(key: string, before: Row | undefined, after: Row | undefined): void {
     const joined = after === undefined ? [] : this.groupsOf(after);
-    for (const group of before === undefined ? [] : this.groupsOf(before)) {
+    for (const group of before === undefined || (this.forLife && after !== undefined) ? [] : this.groupsOf(before)) {
       const members = this.groups.get(group);
       if (!joined.includes(group) && members?.delete(key) && members.size === 0) this.groups.delete(group);
     }

@@ -13,6 +13,8 @@ function heldBy({ resources, inherits, waitsFor }: Allocation): Resources {
 export class Usage implements Lookup<Allocation> {
   private readonly byNode = new Map<string, Resources>();
 
+  constructor(private readonly onChange: (nodeId: string) => void) {}
+
   of(nodeId: string): Resources {
     return this.byNode.get(nodeId) ?? NO_RESOURCES;
   }
@@ -25,5 +27,6 @@ export class Usage implements Lookup<Allocation> {
   private set(nodeId: string, used: Resources): void {
     if (used.cpuMhz + used.memoryMiB + used.diskMiB === 0) this.byNode.delete(nodeId);
     else this.byNode.set(nodeId, used);
+    this.onChange(nodeId);
   }
 }
