@@ -70,7 +70,14 @@ describe('every route', () => {
 
   test('but these few needs a token', async () => {
     const open = Object.keys(ROUTES).filter((key) => ROUTES[key] === OPEN && !key.includes('/acl/'));
-    expect(open).toEqual(['GET /v1/status/leader', 'GET /v1/status/peers', 'GET /v1/regions', 'GET /v1/agent/health']);
+    expect(open).toEqual([
+      'GET /v1/status/leader',
+      'GET /v1/status/peers',
+      'GET /v1/regions',
+      'GET /v1/agent/health',
+      'GET /health/live',
+      'GET /health/ready',
+    ]);
     const before = stack.region.index;
     for (const secret of ['', 'unknown']) expect(await notRefused(new Holder(stack.api, secret))).toEqual([]);
     expect(await stack.api.send('PUT', 'acl/bootstrap')).toMatchObject({
