@@ -1,3 +1,5 @@
+import { timeOfDayMs } from '#libs/clock';
+
 /** Node fires a longer timer at once, and jobs do say "10 years". */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -11,8 +13,8 @@ export class Alarm {
   set(atMs: number): void {
     clearTimeout(this.timer);
     if (atMs === Infinity) return;
-    const delayMs = Math.min(Math.max(atMs - Date.now(), 0), MAX_TIMER_MS);
-    this.timer = setTimeout(() => (Date.now() >= atMs ? this.ring() : this.set(atMs)), delayMs);
+    const delayMs = Math.min(Math.max(atMs - timeOfDayMs(), 0), MAX_TIMER_MS);
+    this.timer = setTimeout(() => (timeOfDayMs() >= atMs ? this.ring() : this.set(atMs)), delayMs);
   }
 
   clear(): void {

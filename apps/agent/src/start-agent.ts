@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import type { DrainSpec } from '#libs/domain';
 import { Allocations } from './allocation/allocations.js';
 import type { Drivers } from './drivers/index.js';
@@ -40,7 +41,7 @@ export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
     allocations = new Allocations(store, { node, outbox, questions, logger });
     await allocations.adopt();
     drivers.watch(() => allocations?.liveIds() ?? []);
-    allocations.setOutOfReachSince((await store.lastContactMs()) ?? Date.now());
+    allocations.setOutOfReachSince((await store.lastContactMs()) ?? timeOfDayMs());
     logger.info({ nodeId: node.id, allocations: allocations.ids().length }, 'The agent has started');
 
     const link = new Link({ node, allocations, outbox, questions, store, seen }, options);

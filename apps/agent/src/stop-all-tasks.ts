@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { timeOfDayMs } from '#libs/clock';
 import { defaultKillSignal, nsToMs } from '#libs/domain';
 import { noted, withRun } from './allocation/task-record.js';
 import { adoptRun, tearDownNetwork, type TaskRun } from './drivers/index.js';
@@ -14,7 +15,7 @@ const GIVE_UP_MS = 30_000;
 async function suspended(record: TaskRecord, process: TaskRun | null): Promise<TaskRecord> {
   if (!process || record.run?.phase === 'exited' || !(await process.isRunning())) return record;
   const event = { type: 'Killed', message: 'Task stopped along with its agent' };
-  return noted(withRun(record, { phase: 'exited', suspended: true, killAtMs: Date.now() }), event);
+  return noted(withRun(record, { phase: 'exited', suspended: true, killAtMs: timeOfDayMs() }), event);
 }
 
 async function stopTasks({ store, order, progress }: StoredAllocation, dataDirectory: string): Promise<void> {
@@ -33,7 +34,7 @@ async function stopTasks({ store, order, progress }: StoredAllocation, dataDirec
   const endings = running.map(async ({ spec, process }) => {
     await process?.signalTree(spec ? spec.KillSignal || defaultKillSignal(spec) : 'SIGINT');
     const graceMs = Math.min(nsToMs(spec?.KillTimeout ?? 0), MAX_GRACE_MS);
-    await process?.gone(Date.now() + graceMs, AbortSignal.timeout(GIVE_UP_MS));
+    await process?.gone(timeOfDayMs() + graceMs, AbortSignal.timeout(GIVE_UP_MS));
   });
   await allDone([saving, ...endings]);
   await tearDownNetwork(dataDirectory, order.assignment.allocId);

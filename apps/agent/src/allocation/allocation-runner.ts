@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Logger } from 'pino';
 import type { Question, Reply } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import { endingOf, isPoststop, nextJudgementMs } from '#libs/domain';
 import type { AllocationContext, AllocationReport, Assignment, HealthProgress } from '#libs/domain';
 import { Alarm } from '../alarm.js';
@@ -179,7 +180,7 @@ export class AllocationRunner implements TaskHost {
     void this.storing
       .catch((error: unknown) => {
         this.logger.error({ err: error }, "Cannot write to the agent's store");
-        if (!this.closing.signal.aborted) this.alarm.set(Date.now() + STORE_RETRY_MS);
+        if (!this.closing.signal.aborted) this.alarm.set(timeOfDayMs() + STORE_RETRY_MS);
       })
       .then(() => freed)
       .then(() => this.closing.signal.aborted || this.around.outbox.put(report));

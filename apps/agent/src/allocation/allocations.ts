@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import { nsToMs, type Assignment, type JobDocument } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import type { Store, StoredAllocation } from '../store/store.js';
@@ -128,7 +129,7 @@ export class Allocations {
     for (const runner of this.runners.values()) {
       const afterNs = runner.context.group.Disconnect?.StopOnClientAfter;
       const dueMs = afterNs ? this.outOfReachSinceMs + nsToMs(afterNs) : Infinity;
-      if (dueMs <= Date.now()) runner.stop('out-of-reach');
+      if (dueMs <= timeOfDayMs()) runner.stop('out-of-reach');
       else nextMs = Math.min(nextMs, dueMs);
     }
     this.outOfReachAlarm.set(nextMs);

@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import { callsForRestart, isLasting } from '#libs/domain';
 import type { CheckHost } from '../checks/check-set.js';
 import type { AllocationRunner } from './allocation-runner.js';
@@ -18,7 +19,7 @@ export function checkHostOf(runner: AllocationRunner): CheckHost {
         if (!task.isUp || task.restarting || task.mustEnd || !(named ? task.name === named : isLasting(task.spec)))
           return false;
         const startedAtMs = Math.max(checkedSinceMs, task.state.startedAtMs ?? 0);
-        return callsForRestart(check, progress, { startedAtMs, nowMs: Date.now() });
+        return callsForRestart(check, progress, { startedAtMs, nowMs: timeOfDayMs() });
       });
       const message = `healthcheck: check ${JSON.stringify(check.name)} unhealthy`;
       for (const task of due) task.record = toldToRestart(task.record, message, true);

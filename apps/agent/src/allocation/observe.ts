@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import { allocationStatus, endingOf, isInService, isLasting, isMain, judgeHealth } from '#libs/domain';
 import type { AllocationReport, HealthProgress } from '#libs/domain';
 import type { AllocationRunner } from './allocation-runner.js';
@@ -19,7 +20,7 @@ export function observe(runner: AllocationRunner, before: HealthProgress | null)
   const serving = offersGroup && isInService(tasks, offered) && passes;
 
   const failed = endingOf(tasks) === 'task-failed';
-  const health = !stopCause || failed ? judgeHealth(watch, before, { serving, failed, nowMs: Date.now() }) : before;
+  const health = !stopCause || failed ? judgeHealth(watch, before, { serving, failed, nowMs: timeOfDayMs() }) : before;
   const { round = 0, healthy = null } = health ?? {};
   const verdict = healthy === null ? null : { round, healthy };
   const states = tasks.map((task) => task.state);

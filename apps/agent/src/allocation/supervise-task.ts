@@ -1,4 +1,5 @@
 // From the start of a task's command until nothing of that run is left.
+import { timeOfDayMs } from '#libs/clock';
 import { defaultKillSignal, nsToMs, shutdownDelayMs, turnToStopMs } from '#libs/domain';
 import type { TaskRun } from '../drivers/index.js';
 import type { TaskRecord } from '../store/records.js';
@@ -32,7 +33,7 @@ async function runsToItsEnd(task: TaskRunner, run: TaskRun): Promise<boolean> {
   if (exited) return true;
 
   if (task.record.delistedAtMs === null) await host.announced();
-  const delistedAtMs = task.record.delistedAtMs ?? Date.now();
+  const delistedAtMs = task.record.delistedAtMs ?? timeOfDayMs();
   task.update({ ...task.record, delistedAtMs });
   await wakeup.until(() => (exited ? NOW : signalAtMs(task, delistedAtMs)));
   return exited;
@@ -45,7 +46,7 @@ async function sendKillSignal(task: TaskRunner, run: TaskRun): Promise<number> {
   const signal = spec.KillSignal || (task.isUp ? defaultKillSignal(spec) : 'SIGTERM');
   await run.signalTree(signal);
   const timeoutMs = nsToMs(spec.KillTimeout);
-  const killAtMs = Date.now() + timeoutMs;
+  const killAtMs = timeOfDayMs() + timeoutMs;
   const event = { type: 'Killing', message: `Sent ${signal}. Waiting ${timeoutMs / 1000}s before force killing` };
   task.update(step.noted(step.withRun(task.record, { killAtMs }), task.isUp ? event : null));
   return killAtMs;

@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import type { Assignment } from '#libs/domain';
 import { moveDisk, PATIENCE_MS, pullDisk, STILL_IN_USE, type Heir, type Transfer } from '../disk/inherit.js';
 import type { AllocationRunner } from './allocation-runner.js';
@@ -13,7 +14,7 @@ async function moveFromNeighbour(
 ): Promise<void> {
   if (!previous) throw new Error('its directory is no longer on this node');
   // The log may have given it up for lost while it ran on here.
-  const giveUpAtMs = Date.now() + PATIENCE_MS.conflict;
+  const giveUpAtMs = timeOfDayMs() + PATIENCE_MS.conflict;
   await runner.wakeup.until(() => (previous.hasEnded ? NOW : giveUpAtMs));
   if (!previous.hasEnded) throw new Error(STILL_IN_USE.message);
   await moveDisk(previous.store.directory, heir);

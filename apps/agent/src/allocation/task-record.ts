@@ -1,5 +1,6 @@
 // The steps of a task's life, as changes to its record.
 import { constants } from 'node:os';
+import { timeOfDayMs } from '#libs/clock';
 import { withTaskEvent, type RestartDecision, type TaskEvent } from '#libs/domain';
 import type { Exit } from '../drivers/index.js';
 import type { RunRecord, StopCause, TaskRecord } from '../store/records.js';
@@ -17,7 +18,7 @@ const STOP_EVENTS: Readonly<Record<StopCause, Omit<TaskEvent, 'timeMs'> | null>>
 };
 
 export function noted(record: TaskRecord, event: Omit<TaskEvent, 'timeMs'> | null): TaskRecord {
-  return event ? { ...record, state: withTaskEvent(record.state, { ...event, timeMs: Date.now() }) } : record;
+  return event ? { ...record, state: withTaskEvent(record.state, { ...event, timeMs: timeOfDayMs() }) } : record;
 }
 
 function withState(record: TaskRecord, state: Partial<TaskRecord['state']>): TaskRecord {
@@ -32,7 +33,7 @@ export function received(name: string): TaskRecord {
   const times = { startedAtMs: null, finishedAtMs: null, lastRestartMs: null };
   const record: TaskRecord = {
     state: { name, state: 'pending', failed: false, restarts: 0, ...times, events: [] },
-    attempts: { intervalStartMs: Date.now(), used: 0 },
+    attempts: { intervalStartMs: timeOfDayMs(), used: 0 },
     notBeforeMs: 0,
     begun: false,
     furnished: 0,
@@ -51,7 +52,7 @@ export function started(record: TaskRecord, address: string | null): TaskRecord 
   const begun = record.begun || !record.restarting;
   const running = withState(withRun({ ...record, begun }, { phase: 'started', address }), {
     state: 'running',
-    startedAtMs: Date.now(),
+    startedAtMs: timeOfDayMs(),
   });
   return noted(running, { type: 'Started', message: 'Task started by client' });
 }
@@ -110,14 +111,14 @@ export function finished(record: TaskRecord, failure?: string): TaskRecord {
   const dead = withState(cleared(record), {
     state: 'dead',
     failed: record.condemned || failure !== undefined,
-    finishedAtMs: Date.now(),
+    finishedAtMs: timeOfDayMs(),
   });
   return noted(dead, failure === undefined ? null : { type: 'Not Restarting', message: failure, failsTask: true });
 }
 
 export function restartingIn(record: TaskRecord, delayMs: number, message: string): TaskRecord {
-  const counted = withState(cleared(record), { restarts: record.state.restarts + 1, lastRestartMs: Date.now() });
-  return noted({ ...counted, notBeforeMs: Date.now() + delayMs }, { type: 'Restarting', message });
+  const counted = withState(cleared(record), { restarts: record.state.restarts + 1, lastRestartMs: timeOfDayMs() });
+  return noted({ ...counted, notBeforeMs: timeOfDayMs() + delayMs }, { type: 'Restarting', message });
 }
 
 export function decided(record: TaskRecord, decision: RestartDecision): TaskRecord {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timeOfDayMs } from '#libs/clock';
 import { decideRestart, interpolator, isMeantToEnd, isPoststop, nodeVariables, taskEnvironment } from '#libs/domain';
 import type { DriverContext, Standing, TaskEvent, TaskSpec, TaskState } from '#libs/domain';
 import { runScript, type ScriptResult } from '../checks/script.js';
@@ -67,7 +68,7 @@ export class TaskRunner implements Standing {
 
   /** It is on its way up, and not sitting out a restart delay. */
   get isStarting(): boolean {
-    return this.state.state === 'pending' && this.record.notBeforeMs <= Date.now();
+    return this.state.state === 'pending' && this.record.notBeforeMs <= timeOfDayMs();
   }
 
   /** The end of its allocation is a poststop task's cue, and does not stop it. */
@@ -146,7 +147,7 @@ export class TaskRunner implements Standing {
     const completed = succeeded && isMeantToEnd(spec, this.host.context.job.Type);
     // Nothing stops a poststop task, so it must run out of attempts.
     const policy = isPoststop(spec) ? { ...spec.RestartPolicy, Mode: 'fail' as const } : spec.RestartPolicy;
-    const ending = { completed, nowMs: Date.now(), random: Math.random() };
+    const ending = { completed, nowMs: timeOfDayMs(), random: Math.random() };
     return step.decided(record, decideRestart(policy, record.attempts, ending));
   }
 }

@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import { Alarm } from '../alarm.js';
 
 export const NOW = -Infinity;
@@ -37,7 +38,7 @@ export class Wakeup {
     return new Promise((resolve, reject) => {
       const look = (): void => {
         const atMs = this.abort.aborted ? NOW : dueAtMs();
-        if (atMs > Date.now()) return alarm.set(atMs);
+        if (atMs > timeOfDayMs()) return alarm.set(atMs);
         alarm.clear();
         this.waiters.delete(look);
         if (this.abort.aborted) reject(this.abort.reason);

@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { MAX_EXEC_BUFFER_BYTES, refuseCall, type CallOf, type Outcome } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import { NOT_YET, NOW, Wakeup } from '../allocation/wakeup.js';
 import type { Execution } from '../drivers/index.js';
 
@@ -52,7 +53,7 @@ export class ExecSession {
   }
 
   private async patiently(isReady: () => boolean): Promise<void> {
-    const giveUpAtMs = Date.now() + PATIENCE_MS;
+    const giveUpAtMs = timeOfDayMs() + PATIENCE_MS;
     await this.wakeup.until(() => (isReady() ? NOW : giveUpAtMs));
   }
 

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { refuseCall, type CallOf, type Outcome } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import { isPoststop } from '#libs/domain';
 import { readLog } from '../logs/read-log.js';
 import type { AllocationRunner } from '../allocation/allocation-runner.js';
@@ -44,7 +45,7 @@ export async function restartTasks(
   runner.refresh();
   await runner.wakeup.until(() => (tasks.some((task) => task.restarting) ? NOT_YET : NOW));
 
-  const giveUpAtMs = Date.now() + RECOVERY_PATIENCE_MS;
+  const giveUpAtMs = timeOfDayMs() + RECOVERY_PATIENCE_MS;
   const isBack = (): boolean =>
     !tasks.some((task) => task.isStarting) && (!wasPassing || runner.services.healthChecksPass);
   await runner.wakeup.until(() => (isBack() || runner.stopCause || runner.hasEnded ? NOW : giveUpAtMs));

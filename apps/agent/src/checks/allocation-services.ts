@@ -1,4 +1,5 @@
 import type { CheckResult, CheckStatus } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import {
   isLasting,
   resolveServices,
@@ -66,7 +67,7 @@ export class AllocationServices {
           service,
           task,
           decidesHealth,
-          ...(this.checks.resultOf(check) ?? { ...NOT_RUN, timeMs: Date.now() }),
+          ...(this.checks.resultOf(check) ?? { ...NOT_RUN, timeMs: timeOfDayMs() }),
         };
       }),
     );

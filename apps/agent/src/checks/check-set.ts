@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { CheckResult } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import { afterFinding, UNCHECKED, type CheckProgress, type ResolvedCheck, type ResolvedService } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import { probe, type ScriptRunner } from './probe.js';
@@ -73,7 +74,7 @@ export class CheckSet {
   }
 
   private start(check: IdentifiedCheck): void {
-    const startedAtMs = Date.now();
+    const startedAtMs = timeOfDayMs();
     const pace = check.script ? SCRIPT_RETRY_MS : RETRY_MS;
     let retryMs = pace.first;
     let progress: CheckProgress = { ...UNCHECKED, status: this.resultOf(check)?.status ?? 'pending' };
@@ -87,7 +88,7 @@ export class CheckSet {
       hasPassed ||= found.status !== 'failure';
       // Failures that have yet to change the status are counted at the check's own interval.
       const hurries = found.status === 'failure' && !this.passes(check, true) && !(check.script && hasPassed);
-      alarm.set(Date.now() + (hurries ? Math.min(retryMs, check.intervalMs) : check.intervalMs));
+      alarm.set(timeOfDayMs() + (hurries ? Math.min(retryMs, check.intervalMs) : check.intervalMs));
       retryMs = hurries ? Math.min(retryMs * pace.growth, pace.max) : pace.first;
       if (this.turns.get(check.id)?.status !== result.status) {
         this.turns.set(check.id, result);

@@ -3,6 +3,7 @@ import { request as httpsRequest } from 'node:https';
 import { once } from 'node:events';
 import { connect, isIP } from 'node:net';
 import type { CheckResult } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import type { ResolvedCheck } from '#libs/domain';
 import { MAX_TIMER_MS } from '../alarm.js';
 import type { ScriptResult } from './script.js';
@@ -80,5 +81,5 @@ export async function probe(check: ResolvedCheck, runScript: ScriptRunner): Prom
     const cause = signal.aborted ? `no answer within ${check.timeoutMs} ms` : error.message || error.code;
     return { status: 'failure', statusCode: null, output: `nomad: ${cause}` };
   });
-  return { ...finding, output: finding.output.slice(0, MAX_OUTPUT_CHARACTERS), timeMs: Date.now() };
+  return { ...finding, output: finding.output.slice(0, MAX_OUTPUT_CHARACTERS), timeMs: timeOfDayMs() };
 }

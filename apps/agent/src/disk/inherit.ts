@@ -4,6 +4,7 @@ import { lstat, mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { refuseCall, type DiskChunk, type DiskCursor, type DiskPiece, type Reply } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import { HeldDirectory } from './held-directory.js';
 import { inDirectory } from './inside.js';
 import { moveEntry } from './move-tree.js';
@@ -50,14 +51,14 @@ export async function moveDisk(from: string, { directory, tasks }: Heir): Promis
 async function chunkAt(from: DiskCursor, { ask, abort, patienceMs = PATIENCE_MS }: Transfer): Promise<DiskChunk> {
   const waitedMs = new Map<string, number>();
   for (;;) {
-    const askedAtMs = Date.now();
+    const askedAtMs = timeOfDayMs();
     const reply = await ask(from);
     if (reply.kind === 'disk') return reply;
     if (reply.kind !== 'refused') throw new Error(`the API answered with ${reply.kind}`);
     const [waited, patience] = [waitedMs.get(reply.code) ?? 0, patienceMs[reply.code] ?? 0];
     if (waited >= patience) throw new Error(reply.message);
     await sleep(RETRY_MS, undefined, { signal: abort });
-    waitedMs.set(reply.code, waited + Math.min(Date.now() - askedAtMs, patience / 3));
+    waitedMs.set(reply.code, waited + Math.min(timeOfDayMs() - askedAtMs, patience / 3));
   }
 }
 

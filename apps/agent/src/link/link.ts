@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { WebSocket } from 'ws';
 import { AGENT_PATH, HEARTBEAT_INTERVAL_MS, MAX_GATEWAY_MESSAGE_BYTES, type LogMark } from '#libs/client';
+import { timeOfDayMs } from '#libs/clock';
 import type { Allocations } from '../allocation/allocations.js';
 import { Calls } from '../calls/calls.js';
 import type { LocalNode } from '../node/local-node.js';
@@ -115,7 +116,7 @@ export class Link implements SessionHost {
       this.logger.info({ nodeId: this.node.id }, 'Registered with the API');
       this.allocations.setOutOfReachSince(Infinity);
     }
-    this.lastHeardMs = Date.now();
+    this.lastHeardMs = timeOfDayMs();
     if (Math.abs(this.lastHeardMs - this.contactNotedMs) < HEARTBEAT_INTERVAL_MS / 2) return;
     this.contactNotedMs = this.lastHeardMs;
     this.store.noteContact().catch(() => undefined); // A failing store is reported where more depends on it.
@@ -136,7 +137,7 @@ export class Link implements SessionHost {
       if (signal.aborted) return;
       if (this.lastHeardMs !== null) {
         // The next heartbeat was the first that could have been missed.
-        this.allocations.setOutOfReachSince(Math.min(Date.now(), this.lastHeardMs + HEARTBEAT_INTERVAL_MS));
+        this.allocations.setOutOfReachSince(Math.min(timeOfDayMs(), this.lastHeardMs + HEARTBEAT_INTERVAL_MS));
         [this.lastHeardMs, failures] = [null, 0];
         lastReasons.clear();
       }

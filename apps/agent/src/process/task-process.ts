@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timeOfDayMs } from '#libs/clock';
 import type { RunFiles } from './run-files.js';
 import { isSameProcess, type ProcessInfo, type ProcessTable } from './table.js';
 import { ProcessTree, type Run } from './tree.js';
@@ -78,8 +79,8 @@ export class TaskProcess {
     await this.poll(abort, async () => {
       const { workers, helpers } = await this.tree.members();
       if (workers.length > 0) drainByMs = undefined;
-      else drainByMs ??= Date.now() + DRAIN_TIMEOUT_MS;
-      if (Date.now() >= (drainByMs ?? killAtMs)) {
+      else drainByMs ??= timeOfDayMs() + DRAIN_TIMEOUT_MS;
+      if (timeOfDayMs() >= (drainByMs ?? killAtMs)) {
         for (const { pid } of workers.length > 0 ? workers : helpers) sendSignal(pid, 'SIGKILL');
       }
       // A listing is not atomic: it misses a process that forks and exits while it is being made.

@@ -1,5 +1,6 @@
 import { createHash, randomInt, randomUUID } from 'node:crypto';
 import { lstat } from 'node:fs/promises';
+import { timeOfDayMs } from '#libs/clock';
 import { compileTemplate, interpolator, MAX_RENDERED_LENGTH, needKey, nsToMs } from '#libs/domain';
 import { parseEnvFile, renderTemplate } from '#libs/domain';
 import type { Need, Rendering, Template, TemplateSpec, TemplateWorld } from '#libs/domain';
@@ -101,7 +102,7 @@ export class Rendition {
 
   private holdsBack(hasChangedAgain: boolean): boolean {
     const { Min = 0, Max = 0 } = this.spec.Wait ?? {};
-    const nowMs = Date.now();
+    const nowMs = timeOfDayMs();
     if (hasChangedAgain) {
       this.changedSinceMs = Math.min(this.changedSinceMs, nowMs);
       this.writesAtMs = Math.min(nowMs + nsToMs(Min), this.changedSinceMs + nsToMs(Max));
@@ -154,7 +155,7 @@ export class Rendition {
     const variables = this.host.variables();
     return {
       namespace: variables.get('NOMAD_NAMESPACE') ?? '',
-      nowMs: Date.now(),
+      nowMs: timeOfDayMs(),
       variables,
       findings: this.findings.byNeed,
       processorMs: () => process.cpuUsage().user / 1000,

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { timeOfDayMs } from '#libs/clock';
 import { nsToMs } from '#libs/domain';
 import { Alarm } from '../alarm.js';
 import { codeOf } from '../disk/held-directory.js';
@@ -122,7 +123,7 @@ export class TaskTemplates {
     const needs = renditions.flatMap((rendition) => rendition.needs);
     this.findings.follow(needs);
     const readsFiles = needs.some(({ kind }) => kind === 'file');
-    const looksAgainAtMs = readsFiles || obstacles.length > 0 ? Date.now() + LOOK_AGAIN_MS : Infinity;
+    const looksAgainAtMs = readsFiles || obstacles.length > 0 ? timeOfDayMs() + LOOK_AGAIN_MS : Infinity;
     this.nextPass.set(Math.min(looksAgainAtMs, ...renditions.map(({ writesAtMs }) => writesAtMs)));
 
     const isReady = renditions.every(({ isDue }) => !isDue);
@@ -162,7 +163,7 @@ export class TaskTemplates {
     const { owed } = this;
     if (this.isTelling || this.isStopped || owed.length === 0) return;
     this.isTelling = true;
-    this.splay.set(Date.now() + Math.random() * nsToMs(Math.max(...owed.map(({ spec }) => spec.Splay))));
+    this.splay.set(timeOfDayMs() + Math.random() * nsToMs(Math.max(...owed.map(({ spec }) => spec.Splay))));
   }
 
   /** Outside the turns, since a restart comes back through `prepare`. */

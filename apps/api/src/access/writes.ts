@@ -43,8 +43,8 @@ export class Writes {
 
   /** Runs `work` on the latest state. */
   async inspect<Value>(call: Call, work: (state: State, inputs: Inputs) => Value): Promise<Value> {
-    const { index, timeMs } = (await this.latestState()).position;
+    const { index } = (await this.latestState()).position;
     call.header('X-Nomad-Index', Math.max(index, 1));
-    return work(this.state, { nowMs: Math.max(Date.now(), timeMs), newId: randomUUID });
+    return work(this.state, { nowMs: this.log.nowMs(), newId: randomUUID });
   }
 }

@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import {
   drainProgress,
   rebalanceProgress,
@@ -39,7 +40,7 @@ export function previewShape(acl: Authorizer, { safe, moves, stops }: DrainPrevi
 }
 
 function remainingOn(acl: Authorizer, state: State, node: Node | undefined): Wire[] {
-  return node?.drain ? visible(acl, drainProgress(state, node, Date.now())).map(remainingShape) : [];
+  return node?.drain ? visible(acl, drainProgress(state, node, timeOfDayMs())).map(remainingShape) : [];
 }
 
 export function progressShape(acl: Authorizer, state: State, node: Node): Wire {
@@ -67,7 +68,7 @@ export function operationShape(acl: Authorizer, state: State, operation: DrainOp
 }
 
 export function rebalanceShape(acl: Authorizer, state: State, rebalance: Rebalance): Wire {
-  const remaining = rebalance.status === 'running' ? rebalanceProgress(state, rebalance, Date.now()) : [];
+  const remaining = rebalance.status === 'running' ? rebalanceProgress(state, rebalance, timeOfDayMs()) : [];
   return {
     ID: rebalance.id,
     NodePool: rebalance.pool,

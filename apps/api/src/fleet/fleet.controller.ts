@@ -1,5 +1,6 @@
 import { Controller, Get, Put } from '@nestjs/common';
 import { z } from 'zod';
+import { timeOfDayMs } from '#libs/clock';
 import { fleetStatus, parseFleet, planFleet, refuseUnforced, type Declaration, type State } from '#libs/domain';
 import { Reads, Writes } from '../access/index.js';
 import { accepted, badRequest, Call, Incoming, MAX_LISTED_ISSUES } from '../http/index.js';
@@ -13,7 +14,7 @@ function declarationIn(call: Call): Declaration {
 }
 
 function describeFleet({ acl }: Call, state: State): Wire {
-  return fleetShape(fleetStatus(state, Math.max(Date.now(), state.position.timeMs), acl.seesJob));
+  return fleetShape(fleetStatus(state, Math.max(timeOfDayMs(), state.position.timeMs), acl.seesJob));
 }
 
 @Controller('v1/fleet')

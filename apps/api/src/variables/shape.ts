@@ -1,3 +1,4 @@
+import { timeOfDayMs } from '#libs/clock';
 import type { Items, Variable, VariableName } from '#libs/domain';
 import { stampsOf, type Wire } from '../wire/values.js';
 
@@ -9,7 +10,7 @@ export function blankHeading({ namespace, path }: VariableName): Heading {
 
 /** A lapsed lock stays in the row until the next write, and is not shown. */
 export function liveLockOf({ lock }: Heading): Variable['lock'] {
-  return lock && lock.lapsesAtMs > Date.now() ? lock : null;
+  return lock && lock.lapsesAtMs > timeOfDayMs() ? lock : null;
 }
 
 export function variableShape(variable: Heading, items?: Items): Wire {

@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { timeOfDayMs } from '#libs/clock';
 import type { TaskSpec } from '#libs/domain';
 import { PassingError } from '../driver.js';
 import type { ExecRequest, Execution, Exit, RunPlace, TaskRun, Usage } from '../driver.js';
@@ -72,7 +73,7 @@ export class ContainerRun implements TaskRun {
   async gone(killAtMs: number, abort: AbortSignal): Promise<void> {
     this.followLogs(abort);
     while (await this.look(abort)) {
-      const leftMs = killAtMs - Date.now();
+      const leftMs = killAtMs - timeOfDayMs();
       if (leftMs <= 0) await this.signalCommand('SIGKILL');
       await this.stoppedWithin(leftMs > 0 ? Math.min(leftMs, MAX_TIMER_MS) : RETRY_MS, abort);
     }
