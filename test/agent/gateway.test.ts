@@ -26,6 +26,8 @@ let reconciler: RunningService;
 let api: RunningApi;
 let url: string;
 let signalsGetThrough = true;
+let logIsBack = Promise.resolve();
+const vouchedFor: string[][] = [];
 
 async function startNode(name: string, fields: Partial<AgentOptions> = {}): Promise<RunningAgent> {
   const node = { name, datacenter: name, nodePool: 'default', cpuMhz: 100_000, memoryMiB: 100_000, diskMiB: 100_000 };
@@ -83,10 +85,13 @@ async function connect(name: string, nodeId = randomUUID()) {
 beforeAll(async () => {
   log = await openRegionLog(await openFileTopics(join(root, 'log')), { region: 'global', logger });
   reconciler = await startReconciler({ log, instance: 'test', nodeTimeoutMs: 600_000, logger });
-  const signal: RegionLog['signal'] = (value) =>
-    signalsGetThrough ? log.signal(value) : Promise.reject(new LogUnavailable('cut off'));
+  const signal: RegionLog['signal'] = (value) => {
+    if (value.type === 'NodesHeard') vouchedFor.push(value.nodeIds);
+    return signalsGetThrough ? log.signal(value) : Promise.reject(new LogUnavailable('cut off'));
+  };
+  const caughtUp = () => logIsBack.then(() => log.caughtUp());
   const listen = { host: '127.0.0.1', port: 0, database: { directory: join(root, 'database') } };
-  api = await startApi({ log: { ...log, signal }, ...listen, version: '0', logger });
+  api = await startApi({ log: { ...log, signal, caughtUp }, ...listen, version: '0', logger });
   url = `http://127.0.0.1:${api.port}`;
   await startNode('n1');
   await until(() => nodeNamed('n1')?.status === 'ready');
@@ -101,6 +106,19 @@ afterAll(async () => {
 });
 
 describe('registration', () => {
+  test('a known node counts as heard while its registration waits for the log', async () => {
+    const { nodeId, close } = await connect('returning');
+    close();
+    vouchedFor.length = 0;
+    await until(() => vouchedFor.some((nodeIds) => !nodeIds.includes(nodeId)));
+    let bringBack = () => {};
+    logIsBack = new Promise((resolve) => (bringBack = resolve));
+    vouchedFor.length = 0;
+    const again = connect('returning', nodeId);
+    await until(() => vouchedFor.flat().includes(nodeId)).finally(bringBack);
+    (await again).close();
+  });
+
   test("the log holds a hash of the node's secret, and never the secret", () => {
     const { secret } = JSON.parse(readFileSync(join(root, 'n1', 'node.json'), 'utf8'));
     const files = readdirSync(join(root, 'log'), { recursive: true, withFileTypes: true }).filter((at) => at.isFile());

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { freePort } from '../../../apps/cli/src/dev/ports.js';
 import { Api } from '../testing/api.js';
 import { jobFile } from '../testing/region.js';
 import { refusal, type Sites } from '../testing/site.js';
@@ -51,6 +52,17 @@ export function forwarding({ us, eu, ap }: Sites) {
     await ap.api.untilBlocked(1);
     expect(ap.link.seen.at(-1)?.headers['x-nomad-token']).toBe('secret');
     expect(await ap.region.run(jobFile('awaited'))).toBeLessThanOrEqual((await held).index);
+  });
+
+  test("an API that stops answers a blocking query with the other region's present state", async () => {
+    const settings = { authoritativeRegion: 'us', peers: new Map([us, ap].map(({ name, link }) => [name, link.url])) };
+    const noDatabase = { url: `postgres://127.0.0.1:${await freePort()}/none` };
+    const leaving = await Api.listen(eu.region, noDatabase, settings);
+    const { index, json } = await ap.api.get('jobs');
+    const held = leaving.get(`jobs?region=ap&index=${index}`);
+    await ap.api.untilBlocked(1);
+    await leaving.running.stop();
+    expect(await held).toMatchObject({ status: 200, json });
   });
 
   test('an address that leads to the wrong region is found out', async () => {

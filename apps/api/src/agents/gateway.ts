@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { refuseCall, type Call, type Hello, type Outcome } from '#libs/client';
@@ -10,6 +11,7 @@ import {
   type Node,
 } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
+import { hashOf } from '../acl/callers.js';
 import type { ApiOptions } from '../options.js';
 import { AssignmentFeed } from './assignment-feed.js';
 import { CallRouter } from './call-router.js';
@@ -34,7 +36,10 @@ export class Gateway {
   private readonly byNode = new Map<string, AgentConnection>();
   private readonly batcher: ReportBatcher;
   private readonly router: CallRouter;
+  private readonly id = randomUUID();
   private readonly heard = new Set<string>();
+  /** Known nodes whose registration waits for the log, which is no silence of theirs. */
+  private readonly returning = new Map<AgentConnection, string>();
   /** The allocations that commits have touched, by node, until the present run of records has been applied. */
   private readonly touched = new Map<string, Set<string>>();
   private signalling = false;
@@ -107,7 +112,8 @@ export class Gateway {
 
   private async register(connection: AgentConnection, hello: Hello): Promise<void> {
     const { nodeId } = hello;
-    const refusal = await registerNode(this.options, hello);
+    if (this.log.state.nodes.get(nodeId)?.secretHash === hashOf(hello.secret)) this.returning.set(connection, nodeId);
+    const refusal = await registerNode(this.options, hello).finally(() => this.returning.delete(connection));
     if (refusal !== null) {
       this.logger.warn({ nodeId, name: hello.profile.name, reason: refusal }, 'A node was refused');
       return connection.refuse(refusal);
@@ -126,6 +132,7 @@ export class Gateway {
 
   private forget(connection: AgentConnection, reason: string): void {
     const { nodeId } = connection;
+    this.returning.delete(connection);
     this.unregistered.delete(connection);
     if (nodeId === undefined || this.byNode.get(nodeId) !== connection) return;
     this.byNode.delete(nodeId);
@@ -166,10 +173,10 @@ export class Gateway {
     if (this.isCutOff) this.dropAll('this API instance cannot reach the log');
     if (this.signalling) return;
     this.signalling = true;
-    const nodeIds = [...this.heard];
+    const nodeIds = [...this.heard, ...this.returning.values()];
     this.heard.clear();
     void this.log
-      .signal({ type: 'NodesHeard', nodeIds })
+      .signal({ type: 'NodesHeard', nodeIds, api: this.id })
       .then(
         () => (this.unsignalledIntervals = 0),
         (error: unknown) => {

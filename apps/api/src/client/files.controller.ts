@@ -18,6 +18,11 @@ function limitOf(query: Query): number {
   return query.text('limit') === '-1' ? Infinity : query.whole('limit') || Infinity;
 }
 
+/** A stopping API ends only what is followed. Any other answer would pass for whole. */
+function endOf(call: Call, follow: boolean): AbortSignal {
+  return follow ? call.dismissal() : call.abandoned();
+}
+
 /** An allocation's logs and files. */
 @Controller('v1/client/fs')
 export class FilesController {
@@ -31,7 +36,7 @@ export class FilesController {
     const pieces = logPieces(request, (from, wait) =>
       this.nodes.ask(alloc, { method: 'readLog', task, stream, from, wait }, 'log'),
     );
-    await sendPieces(pieces, request.plain ? 'bytes' : 'frames', reply.raw, call.abandoned());
+    await sendPieces(pieces, request.plain ? 'bytes' : 'frames', reply.raw, endOf(call, request.follow));
   }
 
   @Get('stat/:id')
@@ -65,8 +70,9 @@ export class FilesController {
   async stream(@Param('id') id: string, @Incoming() call: Call, @Res() reply: FastifyReply): Promise<void> {
     const { query } = call;
     const read = await this.reader(id, query);
-    const pieces = fileFrames(read, pathOf(query), parseOrigin(query), query.flag('follow', true));
-    await sendPieces(pieces, 'frames', reply.raw, call.abandoned());
+    const follow = query.flag('follow', true);
+    const pieces = fileFrames(read, pathOf(query), parseOrigin(query), follow);
+    await sendPieces(pieces, 'frames', reply.raw, endOf(call, follow));
   }
 
   private async reader(allocId: string, query: Query): Promise<ReadFile> {

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -41,6 +42,25 @@ function destinationOf(peers: Peers, call: Call, request: FastifyRequest): strin
   return JOB_ROUTE.test(call.path) ? regionOfJobWrite(peers, request.body, inQuery) : otherRegion(peers, inQuery);
 }
 
+/** If this API stops while the peer holds a blocking query, it asks again for the present state. */
+async function pass(peers: Peers, region: string, call: Call, webSocket: boolean): Promise<IncomingMessage> {
+  const waitMs = longestWaitMs(call.query);
+  const request = { ...call.asSent, webSocket, patienceMs: FORWARD_PATIENCE_MS + waitMs, signal: call.abandoned() };
+  if (waitMs === 0 || request.method !== 'GET') return peers.open(region, request);
+  const [dismissal, held] = [call.dismissal(), new AbortController()];
+  const withdraw = (): void => held.abort();
+  dismissal.addEventListener('abort', withdraw);
+  try {
+    dismissal.throwIfAborted();
+    return await peers.open(region, { ...request, signal: held.signal });
+  } catch (error) {
+    if (!dismissal.aborted || request.signal.aborted) throw error;
+    return await peers.open(region, { ...request, url: `${call.path}?${call.query.without('wait')}&wait=1ms` });
+  } finally {
+    dismissal.removeEventListener('abort', withdraw);
+  }
+}
+
 /** Answers a request that is meant for another region with that region's answer, as it comes. Leaves any other alone. */
 export async function forwardIfForeign(peers: Peers, request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const call = new Call(request, reply);
@@ -49,9 +69,7 @@ export async function forwardIfForeign(peers: Peers, request: FastifyRequest, re
   if (!call.path.startsWith('/v1/') || DOT_SEGMENT.test(call.path)) {
     throw badRequest(`The path ${quote(call.path)} cannot be forwarded to another region`);
   }
-  const patienceMs = FORWARD_PATIENCE_MS + longestWaitMs(call.query);
-  const webSocket = opensWebSocket(request.raw);
-  const answer = await peers.open(region, { ...call.asSent, webSocket, patienceMs, signal: call.abandoned() });
+  const answer = await pass(peers, region, call, opensWebSocket(request.raw));
   const switches = answer.statusCode === SWITCHING_PROTOCOLS;
   reply.raw.writeHead(answer.statusCode ?? 502, switches ? answer.headers : endToEnd(answer.headers)).flushHeaders();
   void reply.hijack();
