@@ -41,7 +41,8 @@ export class Server {
     const { writer, index } = this.log.state.position;
     if (writer === null) throw new HttpError(503, 'No cluster leader: no reconciler has taken over this region yet');
     if (index === 0) throw new HttpError(503, 'Not ready: the reconciler has yet to make its first commit');
-    if (this.projection.problem !== null) throw new HttpError(503, `Not ready: ${this.projection.problem}`);
+    const problem = this.log.topics.writeFailure ?? this.projection.problem;
+    if (problem !== null) throw new HttpError(503, `Not ready: ${problem}`);
     // An idle projector would not have noticed that its database has gone.
     await this.projection.read(() => Promise.resolve());
   }

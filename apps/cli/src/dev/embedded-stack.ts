@@ -5,6 +5,7 @@ import type { Providers } from '#apps/provisioner';
 import { federationOf } from '../flags/region.js';
 import { version } from '../installation.js';
 import { logCommits } from '../service/command-log.js';
+import { logDestination } from '../service/log-destination.js';
 import { openProvidersFor } from '../service/providers.js';
 import { openLogFor } from '../service/region-log.js';
 import { openLog } from './child.js';
@@ -67,7 +68,7 @@ export async function startEmbeddedStack(dev: Dev): Promise<void> {
   const variablesKey = devVariablesKey(dev);
   mkdirSync(dev.directory.history('embedded'), { recursive: true });
   const { fd } = openLog(dev.directory.logFile('services'));
-  const logger = pino({ level: dev.flags.logLevel }, pino.destination({ dest: fd, sync: true }));
+  const logger = pino({ level: dev.flags.logLevel }, logDestination(fd));
   const local = { address: [apiUrl(dev.flags)], processDir: dev.directory.members };
   // Not raced with the end, since it starts members that the stop must then find.
   const providers = await openProvidersFor(dev.lifetime, { ...dev.flags, ...local });

@@ -24,7 +24,8 @@ export async function runService(
 ): Promise<void> {
   const lifetime = Lifetime.ofProcess();
   const { default: pino } = await import('pino');
-  const logger = pino({ name, level: logLevel }, pino.destination({ sync: true }));
+  const { logDestination } = await import('./log-destination.js');
+  const logger = pino({ name, level: logLevel }, logDestination(process.stdout.fd));
   const health = healthPort
     ? await (await import('./health.js')).Health.serve(bind, healthPort, lifetime.signal)
     : null;

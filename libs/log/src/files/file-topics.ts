@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
 import { lockDirectory, type Unlock } from '#libs/lock';
-import { LogDamaged, LogUnavailable } from '../errors.js';
+import { asError, LogDamaged, LogUnavailable } from '../errors.js';
 import type { Batch, TopicName, Topics } from '../topics/topics.js';
 import { either } from '../waiting.js';
 import { DiskTopic } from './disk-topic.js';
@@ -58,6 +58,7 @@ function inspect(directory: string, remedy: string): Promise<Inspection | null> 
 
 class FileTopics implements Topics {
   readonly singleProcess = true;
+  writeFailure: string | undefined;
   private readonly closing = new AbortController();
   private closed: Promise<void> | undefined;
 
@@ -67,7 +68,14 @@ class FileTopics implements Topics {
   ) {}
 
   async append(name: TopicName, values: readonly string[]): Promise<void> {
-    return this.topic(name).append(values);
+    const appended = this.topic(name).append(values);
+    if (name === 'events') {
+      appended.then(
+        () => (this.writeFailure = undefined),
+        (error: unknown) => (this.writeFailure = error instanceof RangeError ? undefined : asError(error).message),
+      );
+    }
+    return appended;
   }
 
   async firstOffset(name: TopicName): Promise<number> {

@@ -15,7 +15,7 @@ import {
   type Request,
   type Result,
 } from '#libs/domain';
-import { asError, OutcomeUnknown, TooManyCommands } from '../errors.js';
+import { asError, LogUnavailable, OutcomeUnknown, TooManyCommands } from '../errors.js';
 import { MAX_RECORD_BYTES, type Topics } from '../topics/topics.js';
 import { deferred, type Deferred } from '../waiting.js';
 import type { RegionClock } from './region-clock.js';
@@ -83,6 +83,7 @@ export class Sender {
     deadlineMs: number,
   ): Promise<Outcome | null> {
     this.replica.stopped.throwIfAborted();
+    if (this.topics.writeFailure) throw new LogUnavailable(`Nothing was changed. ${this.topics.writeFailure}`);
     const { state } = this.replica.cursor;
     const { index } = state.position;
     const expiry = this.clock.nowMs() + COMMAND_LIFE_MS;
@@ -140,7 +141,8 @@ export class Sender {
   }
 
   private silence(): string {
-    return `No answer came in ${this.timeoutMs / 1000} s. ${this.lastFailure ?? 'Check that a reconciler is running.'}`;
+    const cause = this.lastFailure ?? this.topics.writeFailure ?? 'Check that a reconciler is running.';
+    return `No answer came in ${this.timeoutMs / 1000} s. ${cause}`;
   }
 
   private giveUp(request: Unanswered, why: string): void {

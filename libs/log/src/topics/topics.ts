@@ -18,6 +18,9 @@ export interface Batch {
 
 /** A region's topics. Each is one sequence of records, whose offsets count from 0 with no gaps. */
 export interface Topics {
+  /** Why the last append to `events` failed, if it did, where every writer is in this process. */
+  readonly writeFailure?: string;
+
   /** No other process can have them open. */
   readonly singleProcess?: true;
 
