@@ -42,6 +42,10 @@ export class Process {
     return this.launch.name;
   }
 
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
   /** Resolves once it is up. */
   async start(): Promise<void> {
     if (this.ended) throw new Error(`${this.name} was ended for good.`);
@@ -62,11 +66,11 @@ export class Process {
   }
 
   signal(signal: NodeJS.Signals): void {
-    if (this.child?.pid) signalAll([this.child.pid], signal);
+    if (this.pid) signalAll([this.pid], signal);
   }
 
   pause(): void {
-    const pid = this.child?.pid;
+    const { pid } = this;
     if (!pid) return;
     this.signal('SIGSTOP');
     const pids = [pid, ...(this.isFamily ? childrenOf(pid) : [])];

@@ -26,6 +26,13 @@ const CHECKOUT = ['../..', '../../..']
   .map((up) => fileURLToPath(new URL(up, import.meta.url)))
   .find((folder) => existsSync(join(folder, 'bin/drover.js')));
 
+/** The built `drover`, free of the user's settings and of this machine's Docker. */
+export function drover(args: readonly string[]): Program {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(DROVER|NOMAD)_/.test(name));
+  const env = { ...Object.fromEntries(inherited), DOCKER_HOST: 'unix:///dev/null/no-docker-in-tests' };
+  return { command: process.execPath, args: [join(CHECKOUT ?? '', 'bin/drover.js'), ...args], env };
+}
+
 export interface Patience {
   readonly brokerSessionMs: number;
   /** Drover's default, unless given. */
@@ -108,13 +115,6 @@ export class Rig {
     this.named(name).signal('SIGUSR2');
   }
 
-  /** The built `drover`, free of the user's settings and of this machine's Docker. */
-  drover(args: readonly string[]): Program {
-    const inherited = Object.entries(process.env).filter(([name]) => !/^(DROVER|NOMAD)_/.test(name));
-    const env = { ...Object.fromEntries(inherited), DOCKER_HOST: 'unix:///dev/null/no-docker-in-tests' };
-    return { command: process.execPath, args: [join(CHECKOUT ?? '', 'bin/drover.js'), ...args], env };
-  }
-
   /** Ends every process. The directory stays until `remove`. */
   end(): Promise<void> {
     return (this.ending ??= this.endAll());
@@ -150,7 +150,7 @@ export class Rig {
   }
 
   private droverProcess(name: string, args: readonly string[]): Process {
-    const program = this.drover(args);
+    const program = drover(args);
     const shim = pathToFileURL(join(CHECKOUT ?? '', 'test/faults/clock-shim.mjs')).href;
     return new Process({
       name,

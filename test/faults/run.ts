@@ -3,7 +3,7 @@ import { until } from '../support/until.js';
 import { preciseMs, type History } from './history.js';
 import { Injector } from './injector.js';
 import { Operator } from './operator.js';
-import type { Rig } from './rig.js';
+import { drover, type Rig } from './rig.js';
 import type { Aim } from './schedule.js';
 import { Traffic } from './traffic.js';
 
@@ -66,7 +66,7 @@ export class Run {
   async verify(): Promise<History['verification']> {
     const { rig } = this;
     const args = ['verify', `--kafka-brokers=${rig.brokers.direct.join()}`, `--database-url=${rig.databaseUrl}`];
-    return runProgram(rig.drover(args)).then(
+    return runProgram(drover(args)).then(
       (output) => ({ passed: /^Database: \d+ rows/m.test(output), output }),
       (error: unknown) => ({ passed: false, output: String(error) }),
     );
