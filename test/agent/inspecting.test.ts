@@ -85,11 +85,12 @@ describe('exec', () => {
     await until(() => isGone(pid));
   });
 
-  test('a failure closes the socket with its cause', async () => {
-    expect(await (await exec(['/no/such/program'])).closed).toEqual([
-      1011,
-      expect.stringContaining('/no/such/program'),
-    ]);
+  test('a missing program is named', async () => {
+    const client = await exec(['/no/such/program']);
+    expect(await client.result()).toMatchObject({ exitCode: 127, stderr: expect.stringContaining('/no/such/program') });
+  });
+
+  test('a bad frame closes the socket with its cause', async () => {
     const garbled = await exec('cat');
     garbled.send({ stdin: { data: '!' } });
     expect(await garbled.closed).toEqual([1011, expect.stringContaining('stdin.data')]);

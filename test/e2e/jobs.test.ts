@@ -6,6 +6,7 @@ import { rolling } from './deployments/rolling.js';
 import { allocations } from './jobs/allocations.js';
 import { badInput } from './jobs/bad-input.js';
 import { housekeeping } from './jobs/housekeeping.js';
+import { inspecting, nodeMeta } from './jobs/inspecting.js';
 import { launches, preemption } from './jobs/launches.js';
 import { lifecycle } from './jobs/lifecycle.js';
 import { recovery } from './jobs/recovery.js';
@@ -23,6 +24,7 @@ describe.each(stacks)('on the %s stack', (stack) => {
     lifecycle(operator);
     allocations(operator);
     launches(operator);
+    inspecting(operator);
     variables(operator);
   });
 
@@ -35,6 +37,7 @@ describe.each(stacks)('on the %s stack', (stack) => {
 
   // These look at the whole cluster, so they run alone.
   describe('bad input', () => badInput(operator));
+  describe('node meta', () => nodeMeta(operator));
   describe('preemption', () => preemption(operator));
   describe('housekeeping', () => housekeeping(operator, stack));
 });

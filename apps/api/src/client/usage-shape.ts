@@ -51,7 +51,8 @@ export function nomadAllocationUsage(node: Node, tasks: readonly TaskUsage[], no
 
 export function nomadHostUsage(node: Node, { memory, cores, disk, uptimeSeconds }: HostUsage, nowMs: number): Wire {
   const diskStats = {
-    Device: disk.path,
+    // The CLI finds the node's disk by comparing these two.
+    Device: node.attributes['unique.storage.volume'] ?? '',
     Mountpoint: disk.path,
     Size: disk.sizeBytes,
     Used: disk.usedBytes,
