@@ -46,7 +46,7 @@ function causeOf(error: unknown, scratch: string): string {
   const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
   return (first instanceof Error ? first.message : String(first))
     .replace(/:\/\/[^/\s]*@/g, '://')
-    .replace(/(:\/\/[^\s?]*)\?[^\s'"]*/g, '$1')
+    .replace(/(:\/\/[^\s?]*)(?:\?[^\s'"]*)?/g, '$1')
     .replaceAll(`${scratch}/tree/`, '')
     .replaceAll(`${scratch}/`, '')
     .replace(/\s+/g, ' ');

@@ -2,7 +2,7 @@ import { quote } from '../jobspec/format.js';
 import { isRecord } from '../jobspec/lenient.js';
 import { FilterError, type Expression, type Quantifier, type Selector } from './syntax.js';
 
-/** For all the subjects of one filter together: nested quantifiers multiply. It is spent in well under a second. */
+/** For all the subjects of one filter together: nested quantifiers multiply. It lasts 2 s at the very worst. */
 export const MAX_FILTER_STEPS = 2_000_000;
 /** How many characters a search, or one instruction of a regular expression, gets through in the time of a step. */
 const CHARACTERS_PER_STEP = 16;

@@ -1,4 +1,4 @@
-import { compilePattern } from '../constraint/pattern.js';
+import { compilePattern, compilingWeight, MAX_PATTERN_WEIGHT } from '../constraint/pattern.js';
 import { quote } from '../jobspec/format.js';
 import { FilterError, type Expression, type Selector } from './syntax.js';
 import { tokenize, type Token } from './tokens.js';
@@ -22,6 +22,7 @@ export function parseExpression(source: string): Expression {
 
 class Parser {
   private at = 0;
+  private patternWeight = 0;
 
   constructor(
     private readonly tokens: readonly Token[],
@@ -87,6 +88,10 @@ class Parser {
     }
     if (!this.take('matches')) throw this.unexpected('==, !=, in, contains, matches or is');
     const source = this.value();
+    this.patternWeight += compilingWeight(source);
+    if (this.patternWeight > MAX_PATTERN_WEIGHT) {
+      throw new FilterError(`its regular expressions together take more than ${MAX_PATTERN_WEIGHT} instructions`);
+    }
     const pattern = compilePattern(source);
     if (typeof pattern === 'string') throw new FilterError(`${quote(source)} is no regular expression: ${pattern}`);
     return negated(not, { kind: 'matches', selector: this.selector(left), pattern });

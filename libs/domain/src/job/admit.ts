@@ -1,3 +1,4 @@
+import { excessMatching } from '../constraint/index.js';
 import { refusePoolFor } from '../namespace/pools.js';
 import { excessCount, groupOf, sameSpec, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { schedulerOf } from '../scheduler/settings.js';
@@ -54,8 +55,11 @@ export function refusalOf(state: State, spec: JobSpec, submission: Submission | 
   const homeless = refuseHomeless(state, spec);
   if (homeless) return homeless;
   // A job that was admitted to its pool can still scale and launch, whatever its namespace has come to allow.
-  const barred = reason === 'scale' || reason === 'launch' ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
+  const wasAdmitted = reason === 'scale' || reason === 'launch';
+  const barred = wasAdmitted ? null : refusePoolFor(state, spec.Namespace, spec.NodePool);
   if (barred) return barred;
+  const slow = wasAdmitted ? null : excessMatching(spec, () => state.nodes.all());
+  if (slow) return refuse('invalid', slow);
   // Scaling and preserved counts do not pass through the parser.
   const excess = excessCount(spec);
   if (excess) return refuse('invalid', excess);

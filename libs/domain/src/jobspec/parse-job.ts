@@ -1,3 +1,4 @@
+import { excessPatterns } from '../constraint/job-patterns.js';
 import { excessCount } from './count.js';
 import { quote } from './format.js';
 import { jobInputSchema, type JobInput } from './input.js';
@@ -106,6 +107,9 @@ export function parseJob(input: unknown, target: Target): Parsed {
     for (const issue of describeIssues(typed.error)) report.refuse(issue);
     return { ok: false, errors: report.errors };
   }
+
+  const heavy = excessPatterns(typed.data);
+  if (heavy) return { ok: false, errors: [heavy] };
 
   const spec = toSpec(typed.data, target, report);
   warnOfUnusedMemoryMax(spec, target, report);

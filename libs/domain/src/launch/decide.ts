@@ -16,7 +16,7 @@ import type { LaunchCommand } from './model.js';
 type Dispatch = CommandOf<'DispatchJob'>;
 
 function payloadBytes(base64: string): number {
-  return Math.floor((base64.replace(/=+$/, '').length * 3) / 4);
+  return Math.floor((base64.replace(/={1,2}$/, '').length * 3) / 4);
 }
 
 function problemWith({ ParameterizedJob: rules }: JobSpec, { payload, meta, idPrefix }: Dispatch): string | null {

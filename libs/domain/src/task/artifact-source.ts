@@ -109,7 +109,12 @@ function gitSource(location: string, subdirectory: string, options: Options): Gi
 function httpSource(location: string, subdirectory: string, query: readonly string[], options: Options): HttpSource {
   const url = urlOf(location, ['https:', 'http:']);
   url.search = query.join('&');
-  const lastName = unescaped(url.pathname.replace(/\/+$/, '').split('/').at(-1) ?? '');
+  const lastName = unescaped(
+    url.pathname
+      .replace(/(?<!\/)\/+$/, '')
+      .split('/')
+      .at(-1) ?? '',
+  );
   const archive = archiveFormatOf(lastName, options.get('archive'));
   if (subdirectory !== '' && !archive?.container)
     throw new SourceError('only a repository or an archive has a //subdirectory');

@@ -1,15 +1,15 @@
-import { RE2JS, type Matcher } from 're2js';
+import type { Matcher, RE2JS } from 're2js';
+// Not through the domain's index, whose schemas would slow every start of `drover job`.
+import { compilePattern, compilingWeight } from '../../../domain/src/constraint/pattern.js';
 import type { Budget } from '../hcl/budget.js';
 import { asItems, asString } from '../hcl/convert.js';
 import { Problem } from '../hcl/errors.js';
 import { numberOf } from '../hcl/number.js';
 import { checkSize, Sequence } from '../hcl/value.js';
 import { charactersOf } from './characters.js';
-import { define, explaining, onText, type Arguments, type FunctionTable } from './define.js';
+import { define, onText, type Arguments, type FunctionTable } from './define.js';
 
-/** Bounds the time to compile, before the program's size is known. */
-const MAX_PATTERN_LENGTH = 1024;
-const COMPILE_STEPS_PER_CHARACTER = 100;
+const STEPS_PER_PATTERN_WEIGHT = 10;
 /** Instructions of a pattern, times characters of text, that one step stands for. */
 const MATCHING_PER_STEP = 16;
 
@@ -74,12 +74,9 @@ function expand(replacement: string, matcher: Matcher, pattern: RE2JS): string {
 
 function replacePattern(args: Arguments): string {
   const [text, source, replacement, { budget }] = [args.text(0), args.text(1), args.text(2), args];
-  if (source.length > MAX_PATTERN_LENGTH) {
-    throw new Problem(`the pattern is longer than the limit of ${MAX_PATTERN_LENGTH} characters`);
-  }
-  budget.spend(source.length * COMPILE_STEPS_PER_CHARACTER);
-  const pattern = explaining('invalid pattern', () => RE2JS.compile(source));
-  budget.spend(pattern.programSize() * 10);
+  budget.spend(source.length + compilingWeight(source) * STEPS_PER_PATTERN_WEIGHT);
+  const pattern = compilePattern(source);
+  if (typeof pattern === 'string') throw new Problem(`invalid pattern: ${pattern}`);
   const matcher = pattern.matcher(text);
   let result = '';
   let end = -1;

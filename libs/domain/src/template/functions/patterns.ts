@@ -1,5 +1,5 @@
 import type { Matcher } from 're2js';
-import { compilePattern } from '../../constraint/pattern.js';
+import { compilePattern, compilingWeight } from '../../constraint/pattern.js';
 import { Fault } from '../language/errors.js';
 import type { Meter } from '../language/meter.js';
 import { fixed, integer, ofText, text, type Functions } from '../language/signature.js';
@@ -11,7 +11,7 @@ const MATCH_WORK_PER_STEP = 8;
 function* matches(source: string, given: string, meter: Meter): Generator<Matcher> {
   const pattern = compilePattern(source);
   if (typeof pattern === 'string') throw new Fault('the regular expression is invalid, or too large');
-  meter.step(pattern.programSize() * (1 + given.length / MATCH_WORK_PER_STEP));
+  meter.step(compilingWeight(source) + (pattern.programSize() * given.length) / MATCH_WORK_PER_STEP);
   const matcher = pattern.matcher(given);
   for (let lastEnd = -1; matcher.find(); lastEnd = matcher.end()) {
     // Each search may read to the end, and does not say whether it did.
