@@ -8,6 +8,7 @@ import { inbox } from './routes/inbox.js';
 import { jobs } from './routes/jobs.js';
 import { metrics } from './routes/metrics.js';
 import { objects } from './routes/objects.js';
+import { openApi } from './routes/openapi.js';
 import { wireRules } from './routes/wire-rules.js';
 import { Api, type Stack } from './testing/api.js';
 import { Region, TEST_TIMEOUT_MS } from './testing/region.js';
@@ -35,3 +36,5 @@ describe('metrics', () => metrics(stack));
 describe('the fleet', () => fleet(stack));
 describe('bad input', () => badInput(stack));
 describe('the inbox', () => inbox(stack));
+// Last, since it calls every route.
+describe('the OpenAPI document', () => openApi(stack));

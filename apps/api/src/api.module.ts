@@ -25,7 +25,9 @@ import { TagsController } from './jobs/tags.controller.js';
 import { MonitoringController } from './metrics/monitoring.controller.js';
 import { NamespacesController } from './namespaces/namespaces.controller.js';
 import { NodesController } from './nodes/nodes.controller.js';
+import { OpenApiController } from './openapi/openapi.controller.js';
 import { LOGGER, OPTIONS, REGION_LOG, type ApiOptions } from './options.js';
+import { OverloadModule } from './overload/overload.module.js';
 import { PoolsController } from './pools/pools.controller.js';
 import { Federation, ReplicationController, SharedWrites } from './regions/index.js';
 import { SchemaModule } from './schema/schema.module.js';
@@ -45,7 +47,16 @@ interface Parts {
 }
 
 @Module({
-  imports: [AclModule, BackupModule, HistoryModule, ImportModule, InboxModule, SchemaModule, VariablesModule],
+  imports: [
+    AclModule,
+    BackupModule,
+    HistoryModule,
+    ImportModule,
+    InboxModule,
+    OverloadModule,
+    SchemaModule,
+    VariablesModule,
+  ],
   controllers: [
     AllocationsController,
     DeploymentsController,
@@ -59,6 +70,7 @@ interface Parts {
     MonitoringController,
     NamespacesController,
     NodesController,
+    OpenApiController,
     PoolsController,
     RebalancesController,
     ReplicationController,

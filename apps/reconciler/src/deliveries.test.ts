@@ -29,11 +29,16 @@ class Bench {
     this.writer = new Writer(this.state, { instance: 'test', nodeTimeoutMs: 15 * SECOND, collectAfterMs: HOUR }, host);
   }
 
-  send(command: Command, delivery?: Delivery): Commit {
+  post(command: Command, delivery?: Delivery): string {
     const id = this.newId();
     this.writer.accept(
       decodeRequest(encodeRequest({ type: 'request', id, expiry: this.nowMs, actor: 'a', command, delivery })),
     );
+    return id;
+  }
+
+  send(command: Command, delivery?: Delivery): Commit {
+    const id = this.post(command, delivery);
     this.settle();
     return this.commits.find(({ commandId }) => commandId === id)!;
   }
@@ -166,4 +171,12 @@ describe('a foreign node', () => {
     bench.wait(5 * SECOND);
     expect(bench.state.nodes.get('n')?.status).toBe('ready');
   });
+});
+
+test("an agent's command goes ahead of those that wait, unless it is a delivery", () => {
+  const bench = new Bench();
+  const report: Command = { type: 'ReportAllocations', nodes: [] };
+  const waiting = [bench.post(applyPool('a')), bench.post(report, delivery('b'))];
+  const first = [bench.post(registerNode('n1')), bench.send(report).commandId];
+  expect(bench.commits.flatMap(({ commandId }) => commandId ?? [])).toEqual([...first, ...waiting]);
 });

@@ -12,6 +12,7 @@ import {
   forkState,
   formatLevelOf,
   FOUNDING,
+  goesFirst,
   judgeSilence,
   LevelTooLow,
   Liveness,
@@ -75,6 +76,7 @@ export class Writer {
   private readonly agenda: Agenda;
   private readonly liveness: Liveness;
   private readonly foreignHealth = new ForeignHealth();
+  private readonly firstRequests = new Map<string, Current<Request>>();
   private readonly requests = new Map<string, Current<Request>>();
   /** The log's time at the takeover, and when that was. */
   private readonly inherited: { readonly timeMs: number; readonly atMs: number };
@@ -98,11 +100,12 @@ export class Writer {
   }
 
   get isIdle(): boolean {
-    return this.requests.size === 0 && this.agenda.isEmpty && this.outbox.isEmpty;
+    return this.firstRequests.size + this.requests.size === 0 && this.agenda.isEmpty && this.outbox.isEmpty;
   }
 
   accept(request: Current<Request>): void {
-    if (this.requests.size < MAX_WAITING_REQUESTS) this.requests.set(request.id, request);
+    const queue = goesFirst(request) ? this.firstRequests : this.requests;
+    if (queue.size < MAX_WAITING_REQUESTS) queue.set(request.id, request);
   }
 
   hear(nodeIds: readonly string[], api?: string): void {
@@ -126,14 +129,15 @@ export class Writer {
   /** Decides one command or reconciles one job. False if there is nothing that it can do now. */
   work(): boolean {
     if (this.outbox.isFull) return false;
-    const [request] = this.requests.values();
+    const queue = this.firstRequests.size > 0 ? this.firstRequests : this.requests;
+    const [request] = queue.values();
     const next = request && this.passesSinceCommand >= PASSES_PER_COMMAND ? undefined : this.agenda.take();
     if (next) {
       this.passesSinceCommand += 1;
       this.look(next.key, next.cause);
     } else if (request) {
       this.passesSinceCommand = 0;
-      this.requests.delete(request.id);
+      queue.delete(request.id);
       this.answer(request);
     }
     return Boolean(next ?? request);

@@ -56,7 +56,7 @@ export * from './template/index.js';
 export * from './variable/index.js';
 
 export { planFleet, type FleetPlan, type PoolPlan } from './fleet/plan.js';
-export { parseFleet } from './fleet/spec.js';
+export { fleetSpecSchema, parseFleet } from './fleet/spec.js';
 export * from './fleet/status.js';
 export { providerNameSchema, type Declaration, type Member, type ProviderName, type Shape } from './fleet/model.js';
 export { authorityOf } from './region/authority.js';

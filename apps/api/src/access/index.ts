@@ -2,6 +2,7 @@ export {
   compileFilter,
   cutPage,
   each,
+  filtering,
   invalidToken,
   Page,
   Pager,

@@ -1,6 +1,7 @@
 import { parseFilter, type Filter } from '#libs/domain';
 import type { Entry, Reader, Selection, Table } from '#libs/projections';
 import { badRequest, quote, type Query } from '../http/index.js';
+import { paced } from '../overload/rest.js';
 import type { Wire } from '../wire/values.js';
 
 /** The fields of Nomad's objects whose keys are users' own names. */
@@ -11,6 +12,11 @@ const MAP_FIELDS = new Set(
 
 export function compileFilter(source: string): Filter {
   return parseFilter(source, MAP_FIELDS);
+}
+
+/** A filter can hold the event loop for seconds, so work that applies one waits while the loop is kept free. */
+export function filtering<Value>(query: Query, work: () => Value): Promise<Value> {
+  return query.text('filter') === undefined ? Promise.resolve(work()) : paced(work);
 }
 
 /** Part of a list, and the token of the next part. */
@@ -98,7 +104,8 @@ export async function readPage<Name extends Table>(
 ): Promise<Page> {
   const pager = new Pager(query);
   for await (const entries of reader.scan(table, { ...where, ...pager.selection }, pager.size + 1)) {
-    if (!pager.add(await present(entries))) break;
+    const chunk = await present(entries);
+    if (!(await filtering(query, () => pager.add(chunk)))) break;
   }
   return pager.page;
 }

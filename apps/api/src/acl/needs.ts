@@ -18,42 +18,47 @@ export interface Attempt {
   readonly state: State;
 }
 
-export type Need = (attempt: Attempt) => boolean;
+type Test = (attempt: Attempt) => boolean;
+
+export interface Need extends Test {
+  /** In a policy's words, for the OpenAPI document. */
+  readonly text: string;
+}
+
+export function need(text: string, test: Test): Need {
+  return Object.assign(test, { text });
+}
 
 /** Needs no token, and no log. */
 export const OPEN = 'open';
 
 /** A valid token, or the anonymous policy. What such a route shows is filtered. */
-export const anyCaller: Need = () => true;
-export const management: Need = ({ acl }) => acl.isManagement;
+export const anyCaller = need('any token', () => true);
+export const management = need('a management token', ({ acl }) => acl.isManagement);
 
-export const all =
-  (...needs: Need[]): Need =>
-  (attempt) =>
-    needs.every((need) => need(attempt));
-export const either =
-  (...needs: Need[]): Need =>
-  (attempt) =>
-    needs.some((need) => need(attempt));
+const anyOf = (scope: string, wanted: readonly string[]): string => `${scope}:${wanted.join('|')}`;
 
-export const reads =
-  (area: Area): Need =>
-  ({ acl }) =>
-    acl.area(area, 'read');
-export const writes =
-  (area: Area): Need =>
-  ({ acl }) =>
-    acl.area(area, 'write');
+export function all(...needs: Need[]): Need {
+  return need(needs.map(({ text }) => text).join(' and '), (attempt) => needs.every((each) => each(attempt)));
+}
+
+export function either(...needs: Need[]): Need {
+  return need(needs.map(({ text }) => text).join(' or '), (attempt) => needs.some((each) => each(attempt)));
+}
+
+export const reads = (area: Area): Need => need(`${area}:read`, ({ acl }) => acl.area(area, 'read'));
+export const writes = (area: Area): Need => need(`${area}:write`, ({ acl }) => acl.area(area, 'write'));
 
 /** In the query's namespace. With `*`, in some namespace, and rows are filtered. */
 export function inNamespace(...wanted: NamespaceCapability[]): Need {
-  return ({ acl, call: { listedNamespace: name } }) =>
-    name === undefined ? acl.someNamespace(...wanted) : acl.namespace(name, ...wanted);
+  return need(anyOf('namespace', wanted), ({ acl, call: { listedNamespace: name } }) =>
+    name === undefined ? acl.someNamespace(...wanted) : acl.namespace(name, ...wanted),
+  );
 }
 
 /** Only the row that is read, or the command that is sent, tells the real namespace, and it is checked there. */
 export function inItsNamespace(...wanted: NamespaceCapability[]): Need {
-  return ({ acl }) => acl.someNamespace(...wanted);
+  return need(anyOf('namespace', wanted), ({ acl }) => acl.someNamespace(...wanted));
 }
 
 function allocationOf({ state, params }: Attempt): Allocation {
@@ -62,26 +67,29 @@ function allocationOf({ state, params }: Attempt): Allocation {
 
 /** In the namespace of the allocation `:id`. */
 export function onAllocation(...wanted: NamespaceCapability[]): Need {
-  return all(inItsNamespace(...wanted), (attempt) => attempt.acl.namespace(allocationOf(attempt).namespace, ...wanted));
+  return need(
+    anyOf('namespace', wanted),
+    (attempt) =>
+      attempt.acl.someNamespace(...wanted) && attempt.acl.namespace(allocationOf(attempt).namespace, ...wanted),
+  );
 }
 
-export const execs: Need = all(inItsNamespace('alloc-exec'), (attempt) =>
-  mayExec(attempt.acl, attempt.state, allocationOf(attempt), attempt.call.query.text('task')),
+export const execs = all(
+  inItsNamespace('alloc-exec'),
+  need('namespace:alloc-node-exec for a raw_exec task', (attempt) =>
+    mayExec(attempt.acl, attempt.state, allocationOf(attempt), attempt.call.query.text('task')),
+  ),
 );
 
 /** On the pool `:name`. */
-export const onPool =
-  (wanted: PoolCapability): Need =>
-  ({ acl, params }) =>
-    acl.pool(params.name ?? '', wanted);
-export const onSomePool =
-  (...wanted: PoolCapability[]): Need =>
-  ({ acl }) =>
-    acl.somePool(...wanted);
+export const onPool = (wanted: PoolCapability): Need =>
+  need(`node_pool:${wanted}`, ({ acl, params }) => acl.pool(params.name ?? '', wanted));
+export const onSomePool = (...wanted: PoolCapability[]): Need =>
+  need(anyOf('node_pool', wanted), ({ acl }) => acl.somePool(...wanted));
 
-export const readsVariable: Need = ({ acl, call, params }) => acl.variable(call.namespace, params['*'] ?? '', 'read');
+export const readsVariable = need('variables:read', ({ acl, call, params }) =>
+  acl.variable(call.namespace, params['*'] ?? '', 'read'),
+);
 /** The command is checked against its own namespace and path. */
-export const onItsVariable =
-  (wanted: VariableCapability): Need =>
-  ({ acl }) =>
-    acl.someVariable(wanted);
+export const onItsVariable = (wanted: VariableCapability): Need =>
+  need(`variables:${wanted}`, ({ acl }) => acl.someVariable(wanted));

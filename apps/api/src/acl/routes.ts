@@ -7,6 +7,7 @@ import {
   inItsNamespace,
   inNamespace,
   management,
+  need,
   onAllocation,
   onItsVariable,
   onPool,
@@ -108,7 +109,9 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'DELETE /v1/var/*': onItsVariable('destroy'),
 
   'GET /v1/namespaces': anyCaller,
-  'GET /v1/namespace/:name': ({ acl, params }) => acl.knowsNamespace(params.name ?? ''),
+  'GET /v1/namespace/:name': need('any capability in the namespace', ({ acl, params }) =>
+    acl.knowsNamespace(params.name ?? ''),
+  ),
   'PUT /v1/namespace': management,
   'PUT /v1/namespace/:name': management,
   'DELETE /v1/namespace/:name': management,
@@ -147,6 +150,8 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'GET /v1/history': readsAnything,
   'GET /v1/event/stream': readsAnything,
 
+  'GET /openapi.json': anyCaller,
+  'GET /v1/openapi.json': anyCaller,
   'GET /v1/asyncapi.json': anyCaller,
   // Even a refusal is a commit, so a token that may write nothing gets none.
   'PUT /v1/inbox': either(
@@ -167,15 +172,20 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'PUT /v1/operator/scheduler/configuration': writes('operator'),
   'GET /v1/operator/schema': reads('operator'),
   'PUT /v1/operator/schema/upgrade': writes('operator'),
-  'GET /v1/operator/snapshot': ({ acl }) => acl.savesSnapshots,
+  'GET /v1/operator/snapshot': need('operator:snapshot-save', ({ acl }) => acl.savesSnapshots),
   'GET /v1/operator/verify': management,
   'PUT /v1/operator/import': management,
   'PUT /v1/system/gc': management,
   'PUT /v1/system/reconcile/summaries': management,
   'GET /v1/replication': reads('operator'),
   'GET /v1/replication/feed': management,
-  'GET /v1/replication/usage': ({ acl, call: { query } }) =>
-    acl.isManagement || (query.text('kind') === 'pool' && acl.pool(query.text('name') ?? '', 'delete')),
+  'GET /v1/replication/usage': either(
+    management,
+    need(
+      'node_pool:delete',
+      ({ acl, call: { query } }) => query.text('kind') === 'pool' && acl.pool(query.text('name') ?? '', 'delete'),
+    ),
+  ),
 
   // It works once.
   'PUT /v1/acl/bootstrap': OPEN,

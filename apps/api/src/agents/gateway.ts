@@ -23,6 +23,8 @@ import { ReportBatcher } from './report-batcher.js';
 
 /** Signal intervals without a signal getting through, after which agents are better off at another instance. */
 const MAX_UNSIGNALLED_INTERVALS = 4;
+/** A signal this late means that the event loop was held, and heartbeats may be waiting unread. */
+const STALL_MS = 1.5 * API_SIGNAL_INTERVAL_MS;
 /** Each may hold a hello of 2 MiB. Agents that are turned away dial again. */
 const MAX_UNREGISTERED_CONNECTIONS = 512;
 
@@ -43,6 +45,7 @@ export class Gateway {
   /** The allocations that commits have touched, by node, until the present run of records has been applied. */
   private readonly touched = new Map<string, Set<string>>();
   private signalling = false;
+  private vouchedAtMs = performance.now();
   private unsignalledIntervals = 0;
   private halt: (() => void) | undefined;
 
@@ -169,6 +172,9 @@ export class Gateway {
 
   /** Also with no node to name, so that the writer can tell a silent node from a silent API. */
   private vouch(): void {
+    const nowMs = performance.now();
+    if (nowMs - this.vouchedAtMs > STALL_MS) for (const nodeId of this.byNode.keys()) this.heard.add(nodeId);
+    this.vouchedAtMs = nowMs;
     this.unsignalledIntervals++;
     if (this.isCutOff) this.dropAll('this API instance cannot reach the log');
     if (this.signalling) return;

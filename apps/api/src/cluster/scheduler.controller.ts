@@ -6,7 +6,7 @@ import { Call, HttpError, Incoming } from '../http/index.js';
 import { flag, notSupported } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
 
-const configurationBody = lenient({
+export const configurationBody = lenient({
   SchedulerAlgorithm: z.enum(['', 'binpack', 'spread']).default(''),
   MemoryOversubscriptionEnabled: flag,
   RejectJobRegistration: flag,

@@ -34,7 +34,7 @@ const CONTEXTS = new Map([
   ['vars', searchOf('variables', true, (variable) => variable.path)],
 ]);
 
-const searchBody = lenient({ Prefix: text, Context: text });
+export const searchBody = lenient({ Prefix: text, Context: text });
 
 @Controller('v1/search')
 export class SearchController {

@@ -8,8 +8,8 @@ import type { Wire } from '../wire/values.js';
 import { failCommand, promoteCommand } from './requests.js';
 import { deploymentShape } from './shape.js';
 
-const pauseBody = lenient({ DeploymentID: text, Pause: flag });
-const healthBody = lenient({ DeploymentID: text, HealthyAllocationIDs: names, UnhealthyAllocationIDs: names });
+export const pauseBody = lenient({ DeploymentID: text, Pause: flag });
+export const healthBody = lenient({ DeploymentID: text, HealthyAllocationIDs: names, UnhealthyAllocationIDs: names });
 
 @Controller('v1')
 export class DeploymentsController {

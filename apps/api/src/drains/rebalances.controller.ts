@@ -6,7 +6,7 @@ import { flag } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
 import { previewShape, rebalanceShape } from './shape.js';
 
-const rebalanceBody = lenient({ IncludeStateful: flag });
+export const rebalanceBody = lenient({ IncludeStateful: flag });
 
 function movesStateful(call: Call): boolean {
   return call.optionalBody(rebalanceBody).IncludeStateful;

@@ -26,7 +26,7 @@ export const eligibilityBody = lenient({ NodeID: text, Eligibility: z.enum(['eli
 
 export const nodeDrainBody = lenient({ NodeID: text, DrainSpec: DrainSpecField, MarkEligible: flag, Meta: labels });
 
-const operationBody = lenient({
+export const operationBody = lenient({
   NodePool: text,
   NodeIDs: names,
   Filter: text,

@@ -1,6 +1,6 @@
 import { chainOf, type Dated } from '#libs/domain';
 import type { HistoryReader, Place } from '#libs/projections';
-import { invalidToken, Pager, type Page } from '../access/index.js';
+import { filtering, invalidToken, Pager, type Page } from '../access/index.js';
 import { badRequest, found, type Call, type Query } from '../http/index.js';
 import { rfc3339, type Wire } from '../wire/values.js';
 import { allocationSelector, type Selector } from './selector.js';
@@ -31,7 +31,7 @@ export async function listHistory(history: HistoryReader, { query, acl }: Call, 
     const listed = entries
       .filter((entry) => seesEntry(acl, entry))
       .map((entry) => ({ cursor: `${entry.index}.${entry.ordinal}`, shown: entryShape(entry) }));
-    if (!pager.add(listed)) break;
+    if (!(await filtering(query, () => pager.add(listed)))) break;
   }
   return pager.page;
 }

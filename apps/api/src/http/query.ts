@@ -13,6 +13,8 @@ const UNIT_MS = new Map([
   ['h', 3_600_000],
 ]);
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
+/** For the OpenAPI document. */
+export const DURATION_FORM = `^(?:0|(?:${DURATION_PART.source})+)$`;
 
 /** A request's query string. A value that cannot be read is a 400 that names its parameter. */
 export class Query {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { jobInputSchema } from '#libs/domain';
+import { jsonSchemaOf } from '../wire/json-schema.js';
 import type { Wire } from '../wire/values.js';
 import { attributesSchema } from './cloud-event.js';
 import { MESSAGE_TYPES, type MessageType } from './message-types.js';
@@ -6,19 +8,7 @@ import { RECEIPT_TYPE, receiptEventSchema } from './receipt.js';
 
 const CONTENT_TYPE = 'application/cloudevents+json';
 
-function jsonSchemaOf(schema: z.ZodType): Wire {
-  const {
-    $schema: _dialect,
-    definitions: _definitions,
-    ...rest
-  } = z.toJSONSchema(schema, {
-    target: 'draft-7',
-    io: 'input',
-    unrepresentable: 'any',
-  });
-  // Only "any JSON" refers to itself, and an empty schema says the same.
-  return Object(JSON.parse(JSON.stringify(rest, (key, value: unknown) => (key === '$ref' ? undefined : value))));
-}
+const schemaOf = (schema: z.ZodType): Wire => jsonSchemaOf(schema, 'draft-7');
 
 function messageOf(name: string, { summary, subject, data }: MessageType): Wire {
   const own = z.object({
@@ -26,7 +16,7 @@ function messageOf(name: string, { summary, subject, data }: MessageType): Wire 
     subject: z.string().optional().describe(subject),
     data: data.optional(),
   });
-  return { name, summary, payload: { allOf: [{ $ref: '#/components/schemas/attributes' }, jsonSchemaOf(own)] } };
+  return { name, summary, payload: { allOf: [{ $ref: '#/components/schemas/attributes' }, schemaOf(own)] } };
 }
 
 function channelOf(topic: string, description: string, names: readonly string[]): Wire {
@@ -61,14 +51,14 @@ export function asyncApiDocument(): Wire {
       sendReceipt: { action: 'send', channel: receipts },
     },
     components: {
-      schemas: { attributes: jsonSchemaOf(attributesSchema) },
+      schemas: { attributes: schemaOf(attributesSchema), Job: schemaOf(jobInputSchema) },
       messages: {
         ...Object.fromEntries([...MESSAGE_TYPES].map(([name, type]) => [name, messageOf(name, type)])),
         [RECEIPT_TYPE]: {
           name: RECEIPT_TYPE,
           summary: 'What became of a message. A repeat gets the first receipt again.',
           correlationId: { location: '$message.payload#/subject' },
-          payload: jsonSchemaOf(receiptEventSchema),
+          payload: schemaOf(receiptEventSchema),
         },
       },
     },

@@ -4,7 +4,7 @@ import type { JsonObject } from '#libs/jobspec';
 import { badRequest, Call, Incoming } from '../http/index.js';
 import { flag, text } from '../wire/fields.js';
 
-const parseBody = lenient({ JobHCL: text, Variables: text, Canonicalize: flag });
+export const parseBody = lenient({ JobHCL: text, Variables: text, Canonicalize: flag });
 
 @Controller('v1')
 export class ParseController {

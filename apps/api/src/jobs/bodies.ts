@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { lenient } from '#libs/domain';
 import { flag, note, notSupported, text, whole } from '../wire/fields.js';
+import { checkedAs } from '../wire/json-schema.js';
 
 const target = { Region: text, Namespace: text };
 const PolicyOverride = notSupported('Sentinel policies');
 /** `parseJob` checks it, and lists all that is wrong. */
-const Job = z.unknown().optional();
+const Job = checkedAs('Job').optional();
 
 export const validateBody = lenient({ ...target, Job });
 

@@ -8,7 +8,7 @@ import { tagShape } from './shape.js';
 
 const MAX_TAG_LENGTH = 128;
 
-const tagBody = lenient({ Version: whole.optional(), Description: note(text) });
+export const tagBody = lenient({ Version: whole.optional(), Description: note(text) });
 
 @Controller('v1/job/:id/versions/:name/tag')
 export class TagsController {

@@ -7,7 +7,7 @@ import { SharedWrites } from '../regions/index.js';
 import { checkSame, labels, names, note, notSupported, text } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
 
-const namespaceBody = lenient({
+export const namespaceBody = lenient({
   Name: text,
   Description: note(text),
   Meta: labels,

@@ -1,6 +1,6 @@
 import { chooseCopies, discoverable } from '#libs/domain';
 import type { Entry, Reader } from '#libs/projections';
-import { compileFilter, cutPage, type Listed, type Page } from '../access/index.js';
+import { compileFilter, cutPage, filtering, type Listed, type Page } from '../access/index.js';
 import { badRequest, quote, type Query } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 
@@ -43,7 +43,8 @@ export async function discover(reader: Reader, query: Query, namespace: string, 
   const entries = await reader.list('services', { scope: ['name', name], namespace });
   const copies = entries.map((entry) => ({ ...entry, id: entry.row.id, passing: entry.row.passing }));
   const usable = query.flag('all') ? copies : discoverable(copies);
-  return cutPage(query, await presentRegistrations(reader, chosen(usable, query.text('choose'))));
+  const listed = await presentRegistrations(reader, chosen(usable, query.text('choose')));
+  return filtering(query, () => cutPage(query, listed));
 }
 
 function sorted<Value>(map: ReadonlyMap<string, Value>): [string, Value][] {
@@ -56,7 +57,8 @@ export async function listServices(reader: Reader, query: Query, namespace: stri
   const source = query.text('filter');
   if (source !== undefined) {
     const filter = compileFilter(source);
-    const matches = (await presentRegistrations(reader, entries)).map(({ shown }) => filter(shown));
+    const listed = await presentRegistrations(reader, entries);
+    const matches = await filtering(query, () => listed.map(({ shown }) => filter(shown)));
     entries = entries.filter((_, at) => matches[at]);
   }
   const namespaces = new Map<string, Map<string, Set<string>>>();

@@ -12,7 +12,7 @@ const MAX_LOCK_ID_LENGTH = 128;
 
 const duration = z.union([z.string(), z.number()]).default('');
 const lockBody = lenient({ ID: z.string().max(MAX_LOCK_ID_LENGTH).default(''), TTL: duration, LockDelay: duration });
-const variableBody = lenient({
+export const variableBody = lenient({
   Namespace: text,
   Items: z.record(z.string(), z.string()).default({}),
   Lock: lockBody.prefault({}),

@@ -14,19 +14,17 @@ const DEFAULT_RESOURCES = { CPU: 1000, MemoryMB: 1024, DiskMB: 10_000 };
 /** Keys match in any case, as elsewhere. An unknown one is refused: a misspelt `NodePools` would retire every pool. */
 function known<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const keys = Object.keys(shape);
-  return z
-    .unknown()
-    .superRefine((input, context) => {
-      for (const key of isRecord(input) ? Object.keys(input) : []) {
-        if (keys.some((each) => each.toLowerCase() === key.toLowerCase())) continue;
-        context.addIssue({
-          code: 'custom',
-          path: [key],
-          message: `is not a field here; these are: ${keys.join(', ')}`,
-        });
-      }
-    })
-    .pipe(lenient(shape));
+  return z.preprocess((input, context) => {
+    for (const key of isRecord(input) ? Object.keys(input) : []) {
+      if (keys.some((each) => each.toLowerCase() === key.toLowerCase())) continue;
+      context.addIssue({
+        code: 'custom',
+        path: [key],
+        message: `is not a field here; these are: ${keys.join(', ')}`,
+      });
+    }
+    return input;
+  }, lenient(shape));
 }
 
 const name = z.string().regex(POOL_NAME, 'takes 1 to 128 letters, digits, "-" or "_"');
@@ -56,7 +54,7 @@ const poolFields = {
 };
 type PoolInput = z.output<z.ZodObject<typeof poolFields>>;
 
-const specSchema = known({
+export const fleetSpecSchema = known({
   ...poolFields,
   NodePools: z
     .array(known({ Name: name, ...poolFields }))
@@ -101,7 +99,7 @@ type Parsed = { ok: true; declaration: Declaration } | { ok: false; errors: stri
 
 /** The one place that knows of the older, single-pool form: the top-level fields become the pool `default`. */
 export function parseFleet(input: unknown): Parsed {
-  const parsed = specSchema.safeParse(input);
+  const parsed = fleetSpecSchema.safeParse(input);
   if (!parsed.success) return { ok: false, errors: describeIssues(parsed.error) };
   const { NodePools = [], MinAgentVersion, ...topLevel } = parsed.data;
   const listed = NodePools.map((pool) => declare(pool.Name, pool));

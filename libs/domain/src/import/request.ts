@@ -36,7 +36,7 @@ function launchersFirst(jobs: Json[]): Json[] {
   return jobs.toSorted((a, b) => depthOf(a) - depthOf(b));
 }
 
-const bodySchema = lenient({
+export const importSchema = lenient({
   NodePools: listNamedBy('Name'),
   Namespaces: listNamedBy('Name'),
   Jobs: listNamedBy('ID', unwrapJob).transform(launchersFirst),
@@ -51,7 +51,7 @@ export interface ImportRequest {
 }
 
 export function parseImport(body: unknown): { ok: true; request: ImportRequest } | { ok: false; errors: string[] } {
-  const parsed = bodySchema.safeParse(body);
+  const parsed = importSchema.safeParse(body);
   if (!parsed.success) return { ok: false, errors: describeIssues(parsed.error) };
   const keys = Object.keys(isRecord(body) ? body : {});
   const ignored = keys.filter((key) => !IMPORT_LISTS.some((list) => list.toLowerCase() === key.toLowerCase()));

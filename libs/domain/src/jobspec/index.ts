@@ -4,6 +4,7 @@ export { diffJobs, type JobDiff } from './diff.js';
 export { nsToMs } from './duration.js';
 export { formatErrors, formatWarnings } from './format.js';
 export { groupOf, groupPorts, groupResources, mustStopFirst, surgeOf, volumeSource } from './group.js';
+export { jobInputSchema } from './input.js';
 export { isLauncher, runsOnEveryNode, runsOnSchedule, runsToCompletion, takesDispatches } from './kinds.js';
 export { describeIssues, lenient } from './lenient.js';
 export { parseJob } from './parse-job.js';

@@ -41,3 +41,10 @@ export function refuseUntimely({ expiry }: Request, nowMs: number): Refusal | nu
     `The request ${problem}, and changed nothing. If this lasts, compare the services' clocks.`,
   );
 }
+
+const AGENTS_COMMANDS: ReadonlySet<string> = new Set(['RegisterNode', 'ReportAllocations', 'ReportStore']);
+
+/** Agents go first, so that a flood of writes costs no node and no task. The inbox's messages keep their order. */
+export function goesFirst({ command, delivery }: Pick<Request, 'command' | 'delivery'>): boolean {
+  return !delivery && AGENTS_COMMANDS.has(command.type);
+}

@@ -5,6 +5,7 @@ import {
   decodeRequest,
   encodeRequest,
   formatLevelOf,
+  goesFirst,
   LevelTooLow,
   refuse,
   type Applied,
@@ -28,6 +29,8 @@ const COMMAND_LIFE_MS = 30_000;
 const REPEAT_MS = 1_000;
 /** More than a writer answers in a few seconds. Past either, callers are better told to back off. */
 export const MAX_UNANSWERED = { commands: 10_000, bytes: 32 * 1024 * 1024 };
+/** Agents' commands may fill this many times as much, so others never crowd them out. */
+const AGENTS_ROOM = 2;
 
 export interface Outcome {
   /** Of the commit that answered. For a command that was refused without being sent, the replica's index. */
@@ -94,7 +97,11 @@ export class Sender {
       return this.send({ type: 'AnswerMessage', error: clipRemark(encoded.message) }, actor, delivery, id);
     }
     const { text, bytes } = encoded;
-    if (this.unanswered.size >= MAX_UNANSWERED.commands || this.unansweredBytes + bytes > MAX_UNANSWERED.bytes) {
+    const room = goesFirst({ command, delivery }) ? AGENTS_ROOM : 1;
+    if (
+      this.unanswered.size >= room * MAX_UNANSWERED.commands ||
+      this.unansweredBytes + bytes > room * MAX_UNANSWERED.bytes
+    ) {
       throw new TooManyCommands(`${this.unanswered.size} writes are awaiting their answers. Try again shortly.`);
     }
 
