@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { root } from './checkout.mjs';
 
 const fromDev = (module) => import(`../dist/apps/cli/src/dev/${module}.js`);
+const sdks = () => import('../test/sdk/programs.mjs');
 
 async function kafka() {
   const { findKafka } = await fromDev('kafka-programs');
@@ -53,4 +54,12 @@ async function asRoot() {
   throw new Error('Run as root on Debian, with iptables and iproute2 installed.');
 }
 
-export const getProgram = { kafka, postgres, nomad, kcat, root: asRoot };
+export const getProgram = {
+  kafka,
+  postgres,
+  nomad,
+  kcat,
+  root: asRoot,
+  go: async () => (await sdks()).goProgram(),
+  python: async () => (await sdks()).pythonProgram(),
+};

@@ -7,6 +7,8 @@ const LEFT_OUT = {
   postgres: '*.postgres.test.ts, *.kafka.test.ts, and test/e2e on the Kafka stack',
   root: '*.root.test.ts',
   kcat: 'test/api/inbox.kafka.test.ts',
+  go: "the Go SDK's test in test/sdk",
+  python: "python-nomad's test in test/sdk",
   nomad: 'all of test/e2e',
 };
 
