@@ -75,7 +75,13 @@ services:
   api:
     <<: *drover
     build: .
-    command: [api, --bind, 0.0.0.0, --variables-key-file, /var/lib/drover/variables.key, --create-variables-key]
+    command:
+      - api
+      - --bind=0.0.0.0
+      - --insecure-no-acl # Only the other containers and this machine's loopback reach it.
+      - --allow-host=api
+      - --variables-key-file=/var/lib/drover/variables.key
+      - --create-variables-key
     volumes: ['variables-key:/var/lib/drover']
     environment:
       DROVER_KAFKA_BROKERS: kafka:9092

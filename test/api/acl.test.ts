@@ -25,7 +25,7 @@ beforeAll(async () => {
   const region = (stack.region = await Region.start('us'));
   const api = (stack.api = await startApiOn(region, {
     acl: true,
-    variablesKey: 'k'.repeat(32),
+    variablesKeys: () => ['k'.repeat(32)],
     joinToken: 'dev-join',
   }));
   await api.put('acl/bootstrap', { BootstrapSecret: ROOT });

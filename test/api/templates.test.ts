@@ -21,7 +21,10 @@ const dataDir = () => join(region.directory, 'node');
 
 async function startApi(variablesKey = KEY) {
   const url = `postgres://drover@127.0.0.1:${(deadDatabase.address() as AddressInfo).port}/drover`;
-  api = await Api.listen(region, { url }, { variablesKey, port: api?.running.port ?? 0 } as object);
+  api = await Api.listen(region, { url }, {
+    variablesKeys: () => [variablesKey],
+    port: api?.running.port ?? 0,
+  } as object);
 }
 
 async function startNode() {

@@ -10,7 +10,8 @@ const KEY = 'k'.repeat(32);
 let region: Region;
 let api: Api;
 
-const start = (variablesKey?: string) => Api.start(region, { directory: region.directory }, { variablesKey } as object);
+const start = (key: string) =>
+  Api.start(region, { directory: region.directory }, { variablesKeys: () => [key] } as object);
 const paths = async (route: string) => (await api.read(route)).map(({ Path }) => Path);
 
 beforeAll(async () => {
@@ -84,11 +85,12 @@ test('a lock keeps others out until it is released', async () => {
 
 test('sealed items open only under their own name and key', () => {
   const name = { namespace: 'default', path: 'a' };
-  const sealed = new Keyring(KEY).seal(name, new Map([['x', '1']]));
-  expect(new Keyring(KEY).open({ ...name, sealed }).get('x')).toBe('1');
-  expect(() => new Keyring(KEY).open({ ...name, path: 'b', sealed })).toThrow('cannot be decrypted');
-  expect(() => new Keyring(KEY).open({ ...name, namespace: 'b', sealed })).toThrow('cannot be decrypted');
-  expect(() => new Keyring('w'.repeat(32)).open({ ...name, sealed })).toThrow('Start it with the right key');
+  const keyring = new Keyring(() => [KEY]);
+  const sealed = keyring.seal(name, new Map([['x', '1']]), keyring.ids[0]!);
+  expect(keyring.open({ ...name, sealed }).get('x')).toBe('1');
+  expect(() => keyring.open({ ...name, path: 'b', sealed })).toThrow('cannot be decrypted');
+  expect(() => keyring.open({ ...name, namespace: 'b', sealed })).toThrow('cannot be decrypted');
+  expect(() => new Keyring(() => ['w'.repeat(32)]).open({ ...name, sealed })).toThrow('Give it that key');
 });
 
 test('no item is in any file of the log or the database, and without the key there are no variables', async () => {

@@ -15,10 +15,20 @@ export function startKafka(): Promise<TestKafka> {
   );
 }
 
-/** Changes the quota of Drover's client id, with Kafka's own tool. */
-export async function alterQuota({ brokers }: TestKafka, ...change: string[]): Promise<void> {
+/** Changes the quota of Drover's client id. */
+export function alterQuota(kafka: TestKafka, ...change: string[]): Promise<void> {
+  return alterSettings(kafka, 'clients', 'drover', ...change);
+}
+
+/** With Kafka's own tool. */
+export async function alterSettings(
+  { brokers }: TestKafka,
+  type: string,
+  name: string,
+  ...change: string[]
+): Promise<void> {
   const { java, classpath } = await findKafka();
   const tool = ['-cp', classpath, '-XX:TieredStopAtLevel=1', 'kafka.admin.ConfigCommand'];
-  const client = ['--bootstrap-server', brokers.join(), '--entity-type', 'clients', '--entity-name', 'drover'];
+  const client = ['--bootstrap-server', brokers.join(), '--entity-type', type, '--entity-name', name];
   await runProgram({ command: java, args: [...tool, ...client, '--alter', ...change] });
 }

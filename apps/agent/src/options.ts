@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Allowances } from '#libs/domain';
+import type { TlsFiles } from '#libs/transport';
 
 export interface HostVolume {
   readonly name: string;
@@ -10,6 +11,8 @@ export interface HostVolume {
 export interface AgentOptions {
   /** URLs of API instances, tried in turn. */
   readonly addresses: readonly string[];
+  /** For those with `https://`. */
+  readonly tls?: TlsFiles;
   readonly dataDir: string;
   /** The secret of a token that may write nodes, for joining where ACLs are on. */
   readonly token?: string;

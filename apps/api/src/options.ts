@@ -1,12 +1,19 @@
 import type { Logger } from 'pino';
 import type { Mailbox, RegionLog } from '#libs/log';
 import type { DatabaseLocation } from '#libs/projections';
+import type { TlsFiles } from '#libs/transport';
+import type { ServerTls } from './tls/secure-server.js';
 
 export interface ApiOptions {
   readonly log: RegionLog;
   readonly host: string;
   /** Zero picks a free one. */
   readonly port: number;
+  /** The DNS names that requests may give, besides `localhost` and those in the certificate. */
+  readonly allowedHosts?: readonly string[];
+  readonly tls?: ServerTls;
+  /** For peers with `https://` addresses. */
+  readonly peerTls?: TlsFiles;
   readonly database: DatabaseLocation;
   /** By default, the log's own region. */
   readonly authoritativeRegion?: string;
@@ -14,8 +21,8 @@ export interface ApiOptions {
   readonly peers?: ReadonlyMap<string, string>;
   /** The inbox and receipts topics, on Kafka. */
   readonly mailbox?: Mailbox;
-  /** The secret that variables are encrypted with. Without one, they are refused. */
-  readonly variablesKey?: string;
+  /** Reads the secrets that variables are encrypted with, oldest first. Without any, variables are refused. */
+  readonly variablesKeys?: () => readonly string[];
   /** Enforce ACLs even before a bootstrap. After one they are always enforced. */
   readonly acl?: boolean;
   /** Allows one more bootstrap, if it is the index of the last. */

@@ -27,6 +27,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
     options.authoritativeRegion ?? log.region,
     options.peers ?? new Map(),
     options.replicationToken,
+    options.peerTls,
   );
   const database = new Database(options.database, logger);
   const projection = new Projection({ log, database, logger });
@@ -64,6 +65,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
       agents: AgentsModule.register(options),
     });
     application = await createApplication(module, {
+      identity: options,
       divert: (request, reply) => forwardIfForeign(peers, request, reply),
       logger,
     });

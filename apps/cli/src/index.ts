@@ -4,8 +4,9 @@ import { addBackupCommands } from './commands/backup.js';
 import { addDevCommand } from './commands/dev.js';
 import { addImportCommand } from './commands/import.js';
 import { addJobCommands } from './commands/job.js';
+import { addKeyringCommands } from './commands/keyring.js';
 import { addServiceCommands } from './commands/services.js';
-import { applyVariables } from './flags/flag.js';
+import { applyVariables, hideSecrets } from './flags/flag.js';
 import { version } from './installation.js';
 import { messageOf, reportToDev } from './service/lifetime.js';
 
@@ -15,13 +16,17 @@ function createProgram(): Command {
     .version(version)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'drover:')) })
-    .hook('preAction', (_program, command) => applyVariables(command, process.env));
+    .hook('preAction', (_program, command) => {
+      hideSecrets(command);
+      applyVariables(command, process.env);
+    });
   addDevCommand(program);
   addServiceCommands(program);
   addAgentCommand(program);
   addJobCommands(program);
   addImportCommand(program);
   addBackupCommands(program);
+  addKeyringCommands(program);
   return program;
 }
 

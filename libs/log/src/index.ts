@@ -3,7 +3,8 @@ export { MAX_RECORD_BYTES, type Batch, type TopicName, type Topics } from './top
 
 export { openFileTopics } from './files/file-topics.js';
 export { openKafkaMailbox, openKafkaTopics } from './kafka/open.js';
-export type { KafkaOptions } from './kafka/options.js';
+export type { KafkaAccess, KafkaOptions } from './kafka/options.js';
+export type { KafkaSecurity } from './kafka/security.js';
 export type { Letter, Mailbox, Parcel, Reply, Survey } from './mailbox/mailbox.js';
 export { pause } from './waiting.js';
 

@@ -5,6 +5,7 @@ import { DatabaseFailure, messageOf } from './errors.js';
 import { migrate } from './migrate.js';
 import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
 import { Pglite } from './pglite.js';
+import { CONNECT_TIMEOUT_MS, negotiate, type Route } from './ssl.js';
 
 /** A Postgres server, or a directory for PGlite. */
 export type DatabaseLocation = { readonly url: string } | { readonly directory: string };
@@ -14,7 +15,6 @@ export type Sql = <Row>(statement: string, parameters?: readonly unknown[]) => P
 
 /** A tenth of Postgres's default limit, which leaves room for several APIs. */
 const POOL_SIZE = 10;
-const CONNECT_TIMEOUT_MS = 5000;
 /** Every statement is bounded in size, so a server that is silent for this long has hung. */
 const STATEMENT_TIMEOUT_MS = 30_000;
 /** A write holds the position's lock, so an API that is paused inside one holds up every other API's reads this long. */
@@ -143,18 +143,23 @@ export class Database {
     const { location, logger } = this;
     this.closing.signal.throwIfAborted();
     if ('directory' in location) this.engine = await Pglite.start(location.directory, logger, this.closing.signal);
-    const source = new DataSource({
+    return (this.source = await ('url' in location
+      ? negotiate(location.url, (route) => this.connect(route))
+      : this.connect()));
+  }
+
+  private connect(route?: Route): Promise<DataSource> {
+    return new DataSource({
       type: 'postgres',
       driver: pg,
-      ...('url' in location ? { url: location.url } : { username: 'postgres', database: 'postgres' }),
-      extra: this.engine?.pool ?? SERVER_POOL,
+      ...(route ? { url: route.url } : { username: 'postgres', database: 'postgres' }),
+      extra: { ...(this.engine?.pool ?? SERVER_POOL), ssl: route?.ssl ?? false },
       applicationName: 'drover',
       installExtensions: false,
       migrations: MIGRATIONS,
       migrationsTableName: MIGRATIONS_TABLE,
-      poolErrorHandler: (error: unknown) => logger.debug({ err: error }, 'An idle database connection ended'),
-    });
-    return (this.source = await source.initialize());
+      poolErrorHandler: (error: unknown) => this.logger.debug({ err: error }, 'An idle database connection ended'),
+    }).initialize();
   }
 
   private async disconnect(): Promise<void> {

@@ -6,5 +6,6 @@ export { Projection, type Reading } from './projection.js';
 export { Reader, type Entry, type Selection } from './reader.js';
 export { registrationChanges } from './services.js';
 export type { Bodies, Scope, Table } from './tables.js';
+export { checkDatabaseAccess } from './ssl.js';
 export { Watches, type Seen } from './watches.js';
 export { verify, type Verdict } from './verify.js';

@@ -9,7 +9,6 @@ const PARSERS: Readonly<Record<string, string>> = {
   'libs/jobspec/src/hcl/parse-json.ts': "a user's job file",
   'apps/api/src/http/body.ts': "a user's request",
   'apps/api/src/inbox/asyncapi.ts': 'a copy of a JSON Schema',
-  'apps/api/src/variables/keyring.ts': "a user's items, decrypted from a row that decode has read",
   'apps/agent/src/drivers/docker/engine.ts': "the Docker engine's answers",
   'apps/agent/src/drivers/docker/images.ts': "Docker's credentials file and helpers",
   'apps/cli/src/remote/remote.ts': 'an HTTP answer, for a user',

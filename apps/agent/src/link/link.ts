@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { WebSocket } from 'ws';
-import { AGENT_PATH, HEARTBEAT_INTERVAL_MS, MAX_GATEWAY_MESSAGE_BYTES, type LogMark } from '#libs/client';
+import { AGENT_PATH, HEARTBEAT_INTERVAL_MS, type LogMark } from '#libs/client';
 import { timeOfDayMs } from '#libs/clock';
 import type { Allocations } from '../allocation/allocations.js';
 import { Calls } from '../calls/calls.js';
@@ -10,14 +9,13 @@ import type { AgentOptions } from '../options.js';
 import type { AllocationStore } from '../store/allocation-store.js';
 import type { StoreFormat } from '../store/format.js';
 import type { Store } from '../store/store.js';
+import { dial } from './dial.js';
 import type { Outbox } from './outbox.js';
 import type { Questions } from './questions.js';
 import { Session, type SessionHost } from './session.js';
 
 /** The writer waits one reconnect period after an outage, and counts on this ceiling. */
 const REDIAL_MS = { first: 100, max: 2000 };
-/** An address that swallows packets must not keep the agent from the next for long. */
-const HANDSHAKE_TIMEOUT_MS = 3000;
 
 export function socketUrl(address: string): URL {
   const url = URL.canParse(address) ? new URL(address) : undefined;
@@ -152,22 +150,18 @@ export class Link implements SessionHost {
 
   /** One connection. Resolves with why it ended, or never began. */
   private converse(url: URL): Promise<string> {
-    const limits = { handshakeTimeout: HANDSHAKE_TIMEOUT_MS, maxPayload: MAX_GATEWAY_MESSAGE_BYTES };
-    const socket = new WebSocket(url, { ...limits, perMessageDeflate: false });
+    let resolve: (reason: string | Promise<string>) => void = () => undefined;
+    const ended = new Promise<string>((settle) => (resolve = settle));
+    const socket = dial(url, this.options.tls, resolve);
     const hangUp = (): void => (this.session ? this.session.close('the agent is stopping') : socket.terminate());
     this.stopping.signal.addEventListener('abort', hangUp);
     let localAddress = '';
-    return new Promise<string>((resolve) => {
-      socket.on(
-        'error',
-        (error: NodeJS.ErrnoException) => this.session ?? resolve(error.message || String(error.code)),
-      );
-      socket.on('upgrade', (response) => (localAddress = response.socket.localAddress ?? ''));
-      socket.on('open', () => {
-        this.session = new Session(socket, this.options.advertiseAddress ?? localAddress.replace(/^::ffff:/, ''), this);
-        resolve(this.session.closed);
-      });
-    }).finally(() => {
+    socket.on('upgrade', (response) => (localAddress = response.socket.localAddress ?? ''));
+    socket.on('open', () => {
+      this.session = new Session(socket, this.options.advertiseAddress ?? localAddress.replace(/^::ffff:/, ''), this);
+      resolve(this.session.closed);
+    });
+    return ended.finally(() => {
       this.session = undefined;
       this.stopping.signal.removeEventListener('abort', hangUp);
     });

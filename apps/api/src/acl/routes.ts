@@ -174,6 +174,8 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'PUT /v1/operator/schema/upgrade': writes('operator'),
   'GET /v1/operator/snapshot': need('operator:snapshot-save', ({ acl }) => acl.savesSnapshots),
   'GET /v1/operator/verify': management,
+  'GET /v1/operator/keyring/keys': management,
+  'PUT /v1/operator/keyring/rotate': management,
   'PUT /v1/operator/import': management,
   'PUT /v1/system/gc': management,
   'PUT /v1/system/reconcile/summaries': management,

@@ -2,7 +2,7 @@ import type { Server } from 'node:http';
 import { Inject, Module, type DynamicModule, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { clientControllers } from '../client/index.js';
-import type { ApiOptions } from '../options.js';
+import { OPTIONS, type ApiOptions } from '../options.js';
 import { Gateway } from './gateway.js';
 import { NodeCalls } from './node-calls.js';
 import { acceptUpgrades } from './upgrade.js';
@@ -15,6 +15,7 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
   constructor(
     @Inject(Gateway) private readonly gateway: Gateway,
     @Inject(HttpAdapterHost) private readonly http: HttpAdapterHost,
+    @Inject(OPTIONS) private readonly options: ApiOptions,
   ) {}
 
   static register(options: ApiOptions): DynamicModule {
@@ -32,7 +33,7 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     const server: Server = this.http.httpAdapter.getHttpServer();
-    this.cutWebSockets = acceptUpgrades(server, (socket) => this.gateway.accept(socket));
+    this.cutWebSockets = acceptUpgrades(server, this.options, (socket) => this.gateway.accept(socket));
     // An instance that no agent can reach must not vouch for their silence.
     server.once('listening', () => this.gateway.start());
   }

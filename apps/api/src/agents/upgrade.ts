@@ -2,7 +2,7 @@ import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer, type WebSocket } from 'ws';
 import { AGENT_PATH, MAX_AGENT_MESSAGE_BYTES } from '#libs/client';
-import { routeWebSocket } from '../http/index.js';
+import { refusalOfBrowser, routeWebSocket, type Identity } from '../http/index.js';
 
 /**
  * Once anyone listens for upgrades, Node gives it every request that offers one, such as the `Upgrade: h2c` that Java's
@@ -18,13 +18,18 @@ function serveAsPlainRequest(server: Server, request: IncomingMessage, socket: D
 }
 
 /** Returns what cuts users' WebSockets, which would keep the server from closing. */
-export function acceptUpgrades(server: Server, acceptAgent: (socket: WebSocket) => void): () => void {
+export function acceptUpgrades(
+  server: Server,
+  identity: Identity,
+  acceptAgent: (socket: WebSocket) => void,
+): () => void {
   const agents = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_AGENT_MESSAGE_BYTES });
   const users = new Set<Duplex>();
   server.on('upgrade', (request, socket, head) => {
     const { url, method, headers } = request;
     // Browsers name an origin and agents do not, so a web page cannot register a node.
-    if (url === AGENT_PATH && headers.origin === undefined) agents.handleUpgrade(request, socket, head, acceptAgent);
+    const isAgent = url === AGENT_PATH && headers.origin === undefined && !refusalOfBrowser(request, identity);
+    if (isAgent) agents.handleUpgrade(request, socket, head, acceptAgent);
     else if (method === 'GET' && headers.upgrade?.toLowerCase() === 'websocket') {
       users.add(socket.once('close', () => users.delete(socket)));
       routeWebSocket(server, request, head);

@@ -1,14 +1,16 @@
 import 'reflect-metadata';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, RequestListener } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { NestLogger } from '#libs/log';
+import { SecureServer } from '../tls/secure-server.js';
 import { readBytes, readJson } from './body.js';
+import { keepBrowsersOut, type Identity } from './browsers.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
-import { badRequest, HttpError } from './errors.js';
+import { badRequest } from './errors.js';
 import { escapeJobId } from './job-paths.js';
 import { Query } from './query.js';
 
@@ -16,6 +18,8 @@ import { Query } from './query.js';
 const MAX_PATH_PARAMETER_LENGTH = 16 * 1024;
 /** The time to send a request. Waiting for its answer is not limited by this. */
 const REQUEST_TIMEOUT_MS = 120_000;
+/** Longer than load balancers keep an idle connection, so that they are the ones to close it. */
+const KEEP_ALIVE_MS = 72_000;
 /** Their handlers get the bytes, and answer a malformed body in their own way. */
 const RAW_ROUTES: ReadonlySet<string> = new Set(['/v1/inbox']);
 
@@ -27,20 +31,13 @@ class PutOrPostAdapter extends FastifyAdapter {
   }
 }
 
-/** A browser sends a plain POST to any address without asking first, so loopback alone keeps no web page out. */
-function refuseOtherOrigins({ method, headers: { origin, host, upgrade } }: FastifyRequest): void {
-  if (origin === undefined || (upgrade === undefined && (method === 'GET' || method === 'HEAD'))) return;
-  if (URL.canParse(origin) && new URL(origin).host === host) return;
-  throw new HttpError(403, 'A web page of another origin may not write to this API');
-}
-
-function applyWireRules(fastify: FastifyInstance): void {
+function applyWireRules(fastify: FastifyInstance, identity: Identity): void {
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request: FastifyRequest) =>
     (RAW_ROUTES.has(request.routeOptions.url ?? '') ? readBytes : readJson)(request.raw),
   );
-  fastify.addHook('onRequest', async (request) => {
-    refuseOtherOrigins(request);
+  fastify.addHook('onRequest', async (request, reply) => {
+    keepBrowsersOut(request, reply, identity);
     // Fastify would refuse a malformed one.
     delete request.raw.headers['content-type'];
     // Checked here, so that a write is not refused for it after the fact.
@@ -52,6 +49,7 @@ function applyWireRules(fastify: FastifyInstance): void {
 }
 
 interface ApplicationOptions {
+  readonly identity: Identity;
   /** Sees each request once its body is read, and may answer it in place of its handler. */
   readonly divert: (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
   readonly logger: Logger;
@@ -60,18 +58,23 @@ interface ApplicationOptions {
 /** A Nest application that follows Nomad's wire rules. Controllers spell their whole path, `v1/...`. */
 export async function createApplication(
   module: DynamicModule,
-  { divert, logger }: ApplicationOptions,
+  { identity, divert, logger }: ApplicationOptions,
 ): Promise<NestFastifyApplication> {
+  const { tls } = identity;
+  const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: KEEP_ALIVE_MS };
   const adapter = new PutOrPostAdapter({
+    ...timeouts,
+    ...(tls && {
+      serverFactory: (listener: RequestListener) => Object.assign(new SecureServer(tls, listener), timeouts),
+    }),
     forceCloseConnections: true,
     rewriteUrl: ({ url = '/' }: IncomingMessage) => escapeJobId(url),
-    requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: MAX_PATH_PARAMETER_LENGTH },
     frameworkErrors: (error: Error, _request: FastifyRequest, reply: FastifyReply) =>
       sendError(reply, badRequest(error.message)),
   });
   const fastify = adapter.getInstance<FastifyInstance>();
-  applyWireRules(fastify);
+  applyWireRules(fastify, identity);
   fastify.addHook('preHandler', divert);
   const application = await NestFactory.create<NestFastifyApplication>(module, adapter, {
     bodyParser: false,

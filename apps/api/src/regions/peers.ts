@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { explainTlsError, type TlsFiles } from '#libs/transport';
 import { badRequest, FOR_HEADER, HttpError, MAX_HOPS, quote, regionsPassed, VIA_HEADER } from '../http/index.js';
 
 const CONNECT_TIMEOUT_MS = 5_000;
@@ -57,6 +58,7 @@ export class Peers {
     urls: ReadonlyMap<string, string>,
     /** The replication token. It never goes with a request that a client made. */
     readonly token: () => string | undefined = () => undefined,
+    private readonly tls?: TlsFiles,
   ) {
     // Every region may be given the same list.
     this.urls = new Map([...urls].filter(([name]) => name !== local).map(([name, url]) => [name, new URL(url)]));
@@ -98,7 +100,14 @@ export class Peers {
     }
     const secure = base.protocol === 'https:';
     const path = base.pathname.replace(/\/$/, '') + url;
-    const outgoing = (secure ? httpsRequest : httpRequest)(base, { method, path, headers, signal, agent: false });
+    const outgoing = (secure ? httpsRequest : httpRequest)(base, {
+      method,
+      path,
+      headers,
+      signal,
+      agent: false,
+      ...(secure && this.tls?.forClient()),
+    });
     const giveUp = (what: string, ms: number): NodeJS.Timeout =>
       setTimeout(() => outgoing.destroy(new Error(`no ${what} within ${Math.round(ms / 1000)} s`)), ms);
     let connected = false;
@@ -153,7 +162,8 @@ export class Peers {
   async read(region: string, request: PeerRequest, fallback?: string): Promise<string> {
     const own = this.token();
     const { status, text } = await this.ask(region, { ...request, headers: tokenHeader(own ?? fallback) });
-    if (status === 403) {
+    // A certificate or a host name is refused with a 403 too.
+    if (status === 403 && /Permission denied|token/i.test(text)) {
       const cause = own
         ? 'refuses the replication token, which must be a global management token'
         : `needs a token, and region "${this.local}" has no replication token (--replication-token-file)`;
@@ -183,7 +193,7 @@ export class Peers {
   }
 
   private failure(region: string, error: unknown, mayHaveActed: boolean): HttpError {
-    const [who, why] = [this.describe(region), reasonOf(error)];
+    const [who, why] = [this.describe(region), explainTlsError(error) ?? reasonOf(error)];
     return mayHaveActed
       ? new HttpError(504, `${who} did not answer (${why}). The write may or may not have taken effect.`)
       : new HttpError(503, `${who} cannot be reached: ${why}`);

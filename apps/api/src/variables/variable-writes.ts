@@ -5,6 +5,7 @@ import { badRequest, HttpError, type Call } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { variableNameOf, variableWriteOf, type VariableWrite } from './bodies.js';
 import { KeyError, Keyring } from './keyring.js';
+import { Rotation } from './rotation.js';
 import { blankHeading, liveLockOf, variableShape } from './shape.js';
 
 const LOCK_OPERATIONS = ['lock-acquire', 'lock-renew', 'lock-release'] as const;
@@ -18,6 +19,7 @@ export class VariableWrites {
   constructor(
     private readonly writes: Writes,
     private readonly keyring: Keyring,
+    private readonly rotation: Rotation,
   ) {}
 
   async put(call: Call, path: string): Promise<Outcome> {
@@ -34,8 +36,17 @@ export class VariableWrites {
     const acquires = operation === 'lock-acquire';
     if (items.size === 0 && !acquires) throw badRequest('variable missing required Items object');
     const lock = acquires || namesLock ? write.lock : null;
-    const sealed = this.keyring.seal(name, items);
-    const index = await this.send(call, { type: 'PutVariable', ...name, sealed, expectedIndex, lock, acquires });
+    const sealed = this.keyring.seal(name, items, await this.rotation.activeKeyId());
+    const heldKeyIds = this.keyring.ids;
+    const index = await this.send(call, {
+      type: 'PutVariable',
+      ...name,
+      sealed,
+      heldKeyIds,
+      expectedIndex,
+      lock,
+      acquires,
+    });
     if (index === undefined) return this.conflict(call, name);
     // A later write may already have replaced the row, and this one's sender must not be given that one's index or lock.
     const row = this.current(name) ?? { ...blankHeading(name), createIndex: index };

@@ -1,14 +1,14 @@
 import { Module } from '@nestjs/common';
-import { OPTIONS, type ApiOptions } from '../options.js';
-import { Keyring } from './keyring.js';
+import { OPTIONS } from '../options.js';
+import { KeyHolders } from './key-holders.js';
+import { KeyringController } from './keyring.controller.js';
+import { Keyring, keyringOf } from './keyring.js';
+import { Rotation } from './rotation.js';
 import { VariableWrites } from './variable-writes.js';
 import { VariablesController } from './variables.controller.js';
 
 @Module({
-  controllers: [VariablesController],
-  providers: [
-    { provide: Keyring, inject: [OPTIONS], useFactory: (options: ApiOptions) => new Keyring(options.variablesKey) },
-    VariableWrites,
-  ],
+  controllers: [KeyringController, VariablesController],
+  providers: [{ provide: Keyring, inject: [OPTIONS], useFactory: keyringOf }, KeyHolders, Rotation, VariableWrites],
 })
 export class VariablesModule {}

@@ -1,7 +1,7 @@
 // Opens what a cluster keeps, without its services.
 import pino from 'pino';
 import { lockDirectory } from '#libs/lock';
-import { openFileTopics, openKafkaTopics, type Topics } from '#libs/log';
+import { openFileTopics, openKafkaTopics, type KafkaAccess, type Topics } from '#libs/log';
 import type { DatabaseLocation } from '#libs/projections';
 import type { Launch } from '../dev/child.js';
 import type { DataDirectory, Stack } from '../dev/data-directory.js';
@@ -13,10 +13,11 @@ import { preparePostgres } from '../dev/postgres.js';
 import { isAlive } from '../dev/process-identity.js';
 import { DevRecord } from '../dev/record.js';
 import { Supervisor } from '../dev/supervisor.js';
+import type { KafkaSecurityFlags } from '../flags/kafka.js';
 import { Lifetime } from '../service/lifetime.js';
 import { say } from './archive-file.js';
 
-export interface StoreFlags {
+export interface StoreFlags extends KafkaSecurityFlags {
   readonly dataDir?: string;
   readonly kafka?: boolean;
   readonly kafkaBrokers?: string[];
@@ -64,9 +65,9 @@ export class Offline {
     }
   }
 
-  async topicsAt(brokers: readonly string[], region: string): Promise<Topics> {
+  async topicsAt(access: KafkaAccess, region: string): Promise<Topics> {
     const { logger, signal } = this;
-    return this.closing(await openKafkaTopics({ brokers, region, logger, signal, waitMs: BROKER_WAIT_MS }));
+    return this.closing(await openKafkaTopics({ ...access, region, logger, signal, waitMs: BROKER_WAIT_MS }));
   }
 
   /** For the Kafka stack, this runs the directory's own broker. */
@@ -81,7 +82,7 @@ export class Offline {
       signal,
     });
     await this.serve(launch);
-    return this.topicsAt(brokers, region);
+    return this.topicsAt({ brokers }, region);
   }
 
   async databaseIn(directory: DataDirectory, stack: Stack): Promise<DatabaseLocation> {

@@ -1,5 +1,6 @@
 import { restoreArchive, type Topics } from '#libs/log';
 import { DataDirectory } from '../dev/data-directory.js';
+import { kafkaSecurityOf } from '../flags/kafka.js';
 import { DEFAULT_REGION } from '../flags/region.js';
 import { checkArchiveFile, describeArchive, say } from './archive-file.js';
 import { Offline, type StoreFlags } from './offline.js';
@@ -34,7 +35,7 @@ export async function runRestore(file: string, flags: RestoreFlags): Promise<voi
   await Offline.run(async (offline) => {
     const topics = await (dataDir
       ? openDirectory(offline, dataDir, kafka, region)
-      : offline.topicsAt(kafkaBrokers ?? [], region));
+      : offline.topicsAt({ brokers: kafkaBrokers ?? [], security: kafkaSecurityOf(flags) }, region));
     await restoreArchive(topics, archive, offline.signal);
   });
 

@@ -4,12 +4,14 @@ import type { Topics } from '#libs/log';
 import { Database, verify, type DatabaseLocation, type Verdict } from '#libs/projections';
 import { DataDirectory } from '../dev/data-directory.js';
 import { readDevState } from '../dev/record.js';
+import { withPassword, type DatabasePasswordFlags } from '../flags/database.js';
+import { kafkaSecurityOf } from '../flags/kafka.js';
 import { DEFAULT_REGION } from '../flags/region.js';
 import { remoteOf, type RemoteFlags } from '../remote/flags.js';
 import { checkArchiveFile, describeArchive, say } from './archive-file.js';
 import { Offline, type StoreFlags } from './offline.js';
 
-export interface VerifyFlags extends RemoteFlags, StoreFlags {
+export interface VerifyFlags extends RemoteFlags, StoreFlags, DatabasePasswordFlags {
   readonly databaseUrl?: string;
 }
 
@@ -43,7 +45,7 @@ async function verifyDirectory(offline: Offline, path: string, flags: VerifyFlag
     // A dev that runs has the directory to itself, so it is asked instead.
     const { ready, url } = readDevState(path);
     if (!ready || !url) throw error;
-    return verifyRemote({ token: flags.token, address: url });
+    return verifyRemote({ ...flags, region: undefined, address: url });
   }
   const topics = await offline.topicsIn(directory, stack, directory.region ?? DEFAULT_REGION);
   const location = existsSync(directory.database(stack)) ? await offline.databaseIn(directory, stack) : null;
@@ -55,9 +57,9 @@ async function verdictFor(flags: VerifyFlags): Promise<Verdict> {
   if (dataDir && url) throw new Error('A --data-dir has its own database. Leave out --database-url.');
   if (dataDir) return Offline.run((offline) => verifyDirectory(offline, dataDir, flags));
   if (kafkaBrokers) {
-    return Offline.run(async (offline) =>
-      verifyOffline(offline, await offline.topicsAt(kafkaBrokers, region), url ? { url } : null),
-    );
+    const access = { brokers: kafkaBrokers, security: kafkaSecurityOf(flags) };
+    const database = url ? { url: withPassword(url, flags) } : null;
+    return Offline.run(async (offline) => verifyOffline(offline, await offline.topicsAt(access, region), database));
   }
   if (url && !flags.address) throw new Error('--database-url needs --kafka-brokers: it is compared with their log.');
   return verifyRemote(flags);

@@ -5,12 +5,14 @@ import { driverFlags, driverOptionsOf, type DriverFlags } from '../flags/drivers
 import { Flag, withFlags } from '../flags/flag.js';
 import { healthPortFlag, processFlags } from '../flags/shared.js';
 import { shutdownDrainOf, shutdownFlags, type ShutdownFlags } from '../flags/shutdown.js';
+import { clientTlsFlags, clientTlsOf, plainDespite, type ClientTlsFlags } from '../flags/tls.js';
 import { amount, apiAddresses, directory, host, keyValue, label, matching } from '../flags/values.js';
 import { version } from '../installation.js';
 import { agentService } from '../service/agent-service.js';
+import { reloadOnHangUp } from '../service/reload.js';
 import { runService, type ServiceFlags } from '../service/run-service.js';
 
-interface AgentFlags extends ServiceFlags, DriverFlags, ShutdownFlags {
+interface AgentFlags extends ServiceFlags, ClientTlsFlags, DriverFlags, ShutdownFlags {
   readonly address: string[];
   readonly dataDir: string;
   readonly tokenFile?: string;
@@ -33,10 +35,16 @@ const poolName = matching(
 const datacenterName = matching(/^[^\s*]{1,128}$/, '1 to 128 characters without spaces or *');
 
 function runAgent(flags: AgentFlags): Promise<void> {
+  const tls = clientTlsOf(flags, flags.address);
   return runService('agent', flags, async (lifetime, logger) => {
+    reloadOnHangUp(lifetime, tls, logger);
+    for (const address of plainDespite(flags, flags.address)) {
+      logger.warn({ address }, 'This address is not https://, so the certificates are not used for it');
+    }
     const { startAgent } = await import('#apps/agent');
     const agent = await startAgent({
       addresses: flags.address,
+      tls,
       dataDir: flags.dataDir,
       token: agentTokenOf(flags.tokenFile),
       name: flags.name ?? hostname(),
@@ -76,6 +84,7 @@ export function addAgentCommand(program: Command): void {
     new Flag('--memory <MB>', 'memory to offer instead of what is detected', amount),
     new Flag('--disk <MB>', 'disk to offer instead of what is detected', amount),
     tokenFileFlag,
+    ...clientTlsFlags,
     ...driverFlags,
     ...shutdownFlags,
     healthPortFlag,

@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import type { BackupFlags } from '../backup/backup.js';
 import type { RestoreFlags } from '../backup/restore.js';
 import type { VerifyFlags } from '../backup/verify.js';
+import { databasePasswordFlag } from '../flags/database.js';
 import { Flag, withFlags } from '../flags/flag.js';
+import { kafkaSecurityFlags } from '../flags/kafka.js';
 import { brokers, databaseUrl, directory } from '../flags/values.js';
 import { remoteFlags } from '../remote/flags.js';
 
@@ -12,6 +14,7 @@ const storeFlags = [
   new Flag('--data-dir <directory>', 'the directory of `drover dev`', directory),
   new Flag('--kafka', 'the directory is for `drover dev --kafka`'),
   new Flag('--kafka-brokers <host:port,...>', 'the Kafka brokers', brokers),
+  ...kafkaSecurityFlags,
 ];
 
 /** The flags that say where a command acts. */
@@ -53,6 +56,7 @@ export function addBackupCommands(program: Command): void {
     ...remoteFlags,
     ...storeFlags,
     new Flag('--database-url <url>', 'the Postgres database, with --kafka-brokers', databaseUrl, { secret: true }),
+    databasePasswordFlag,
   ]).action(async (file: string | undefined, flags: VerifyFlags) => {
     const { runVerify } = await import('../backup/verify.js');
     await runVerify(file, file === undefined ? withOnePlace(verify, flags) : flags);

@@ -3,6 +3,7 @@ import type { DevFlags } from '../dev/flags.js';
 import { aclFlags } from '../flags/acl.js';
 import { driverFlags, driverOptionsOf } from '../flags/drivers.js';
 import { Flag, withFlags } from '../flags/flag.js';
+import { listenerFlags, listenerOf } from '../flags/listener.js';
 import { federationOf, regionFlags } from '../flags/region.js';
 import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { portFlag, processFlags, writerFlags } from '../flags/shared.js';
@@ -23,6 +24,7 @@ export function addDevCommand(program: Command): void {
     new Flag('--example', 'run the example job, on the first start only'),
     new Flag('--stop-leftovers', 'end what an earlier dev left running, tasks included, and exit'),
     ...aclFlags,
+    ...listenerFlags,
     variablesKeyFileFlag,
     ...driverFlags,
     ...regionFlags,
@@ -36,8 +38,9 @@ export function addDevCommand(program: Command): void {
     federationOf(flags);
     scriptsOf(flags);
     driverOptionsOf(flags);
+    const listener = listenerOf(flags);
     const lifetime = Lifetime.ofProcess();
     const { runDev } = await import('../dev/run-dev.js');
-    await runDev(flags, lifetime);
+    await runDev(flags, listener, lifetime);
   });
 }

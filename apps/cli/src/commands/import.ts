@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import { Flag, withFlags } from '../flags/flag.js';
+import { clientTlsOf } from '../flags/tls.js';
+import { file, host } from '../flags/values.js';
 import { remoteFlags, remoteOf, type RemoteFlags } from '../remote/flags.js';
 import { Remote } from '../remote/remote.js';
 
@@ -7,6 +9,10 @@ interface ImportFlags extends RemoteFlags {
   readonly from: string;
   readonly fromToken?: string;
   readonly fromRegion?: string;
+  readonly fromCaCert?: string;
+  readonly fromClientCert?: string;
+  readonly fromClientKey?: string;
+  readonly fromTlsServerName?: string;
   readonly start: boolean;
   readonly dryRun: boolean;
 }
@@ -15,6 +21,10 @@ const importFlags = [
   new Flag('--from <url>', "Nomad's API", String, { required: true }),
   new Flag('--from-token <secret>', 'a Nomad token that may read every namespace and node', String, { secret: true }),
   new Flag('--from-region <name>', "Nomad's region; else that of the server at --from", String),
+  new Flag('--from-ca-cert <file>', "the CA of Nomad's certificate; else --ca-cert", file),
+  new Flag('--from-client-cert <file>', 'the certificate to show Nomad; else --client-cert', file),
+  new Flag('--from-client-key <file>', "that certificate's key", file),
+  new Flag('--from-tls-server-name <name>', "the name in Nomad's certificate; else --tls-server-name", host),
   new Flag('--start', 'start the jobs that Nomad is running, instead of leaving them stopped'),
   new Flag('--dry-run', 'say what would happen, and change nothing'),
 ];
@@ -25,7 +35,21 @@ async function runImport(flags: ImportFlags): Promise<void> {
     import('../import/transfer.js'),
   ]);
   const { from, fromToken, fromRegion, start, dryRun } = flags;
-  const nomad = new Remote({ address: from, token: fromToken, region: fromRegion });
+  const fromTls = {
+    ...flags,
+    caCert: flags.fromCaCert ?? flags.caCert,
+    tlsServerName: flags.fromTlsServerName ?? flags.tlsServerName,
+    ...((flags.fromClientCert ?? flags.fromClientKey) && {
+      clientCert: flags.fromClientCert,
+      clientKey: flags.fromClientKey,
+    }),
+  };
+  const nomad = new Remote({
+    address: from,
+    tls: clientTlsOf(fromTls, [from], '--from-'),
+    token: fromToken,
+    region: fromRegion,
+  });
   const target = remoteOf(flags);
   if (target.address === nomad.address) {
     throw new Error(`${nomad.address} is both the source and the target. Give --address the address of Drover.`);

@@ -103,6 +103,10 @@ export class Child {
     return this.exit;
   }
 
+  signal(signal: NodeJS.Signals): void {
+    this.process.kill(signal);
+  }
+
   async stop(): Promise<void> {
     const timer = setTimeout(() => this.process.kill('SIGKILL'), STOP_TIMEOUT_MS);
     this.process.kill(this.launch.stopSignal);

@@ -1,4 +1,6 @@
+import type { TlsFiles } from '#libs/transport';
 import type { AclOptions } from '../flags/acl.js';
+import type { Listener } from '../flags/listener.js';
 import type { Lifetime } from '../service/lifetime.js';
 import type { DataDirectory } from './data-directory.js';
 import type { DevFlags } from './flags.js';
@@ -9,6 +11,9 @@ import type { Supervisor } from './supervisor.js';
 export interface Dev {
   readonly flags: DevFlags;
   readonly access: AclOptions;
+  readonly listener: Listener;
+  /** For dev's own requests to its API. */
+  readonly clientTls: TlsFiles | undefined;
   readonly lifetime: Lifetime;
   readonly directory: DataDirectory;
   readonly record: DevRecord;

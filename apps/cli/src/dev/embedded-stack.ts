@@ -3,26 +3,28 @@ import { hostname } from 'node:os';
 import pino, { type Logger } from 'pino';
 import type { Providers } from '#apps/provisioner';
 import { federationOf } from '../flags/region.js';
+import type { VariablesKeys } from '../flags/variables-key.js';
 import { version } from '../installation.js';
 import { logCommits } from '../service/command-log.js';
 import { logDestination } from '../service/log-destination.js';
 import { openProvidersFor } from '../service/providers.js';
 import { openLogFor } from '../service/region-log.js';
+import { reloadOnHangUp } from '../service/reload.js';
 import { openLog } from './child.js';
 import type { Dev } from './context.js';
 import { apiUrl } from './flags.js';
 import { startLocalNodes } from './local-nodes.js';
-import { devVariablesKey } from './variables-key.js';
+import { devVariablesKeys } from './variables-key.js';
 
 interface Parts {
   readonly providers: Providers;
-  readonly variablesKey: string | undefined;
+  readonly keys: VariablesKeys | undefined;
   readonly logger: Logger;
 }
 
 async function startServices(
-  { flags, access, lifetime, directory }: Dev,
-  { providers, variablesKey, logger }: Parts,
+  { flags, access, listener, lifetime, directory }: Dev,
+  { providers, keys, logger }: Parts,
 ): Promise<void> {
   const { authoritativeRegion, peers } = federationOf(flags);
   const source = {
@@ -48,14 +50,14 @@ async function startServices(
 
   const { startApi } = await import('#apps/api');
   const database = { directory: directory.database('embedded') };
-  const listening = { host: flags.bind, port: flags.port };
+  const listening = { ...listener, port: flags.port };
   lifetime.keep(
     await startApi({
       ...shared('api'),
       ...listening,
       ...access,
       database,
-      variablesKey,
+      variablesKeys: keys?.read,
       authoritativeRegion,
       peers,
       version,
@@ -65,16 +67,17 @@ async function startServices(
 
 /** Starts the services in this process, on the file log and PGlite, and the local nodes. */
 export async function startEmbeddedStack(dev: Dev): Promise<void> {
-  const variablesKey = devVariablesKey(dev);
+  const keys = devVariablesKeys(dev);
   mkdirSync(dev.directory.history('embedded'), { recursive: true });
   const { fd } = openLog(dev.directory.logFile('services'));
   const logger = pino({ level: dev.flags.logLevel }, logDestination(fd));
+  reloadOnHangUp(dev.lifetime, dev.listener.tls?.files, logger.child({ name: 'api' }));
   const local = { address: [apiUrl(dev.flags)], processDir: dev.directory.members };
   // Not raced with the end, since it starts members that the stop must then find.
   const providers = await openProvidersFor(dev.lifetime, { ...dev.flags, ...local });
   // The services cannot be interrupted while they start, and need not be: they are safe to kill.
   await Promise.race([
-    Promise.all([startLocalNodes(dev), startServices(dev, { providers, variablesKey, logger })]),
+    Promise.all([startLocalNodes(dev), startServices(dev, { providers, keys, logger })]),
     dev.lifetime.ended,
   ]);
 }

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { JOIN_VARIABLE, REPLICATION_VARIABLE } from '../flags/acl.js';
+import { driverVariablesOf } from '../flags/drivers.js';
+import { listenerVariablesOf } from '../flags/listener.js';
 import { KEY_VARIABLE } from '../flags/variables-key.js';
 import type { Dev } from './context.js';
 import { startDroverChild } from './drover-child.js';
@@ -11,7 +13,7 @@ import { claimPort, freePort, LOOPBACK } from './ports.js';
 import { findPostgres } from './postgres-programs.js';
 import { preparePostgres } from './postgres.js';
 import { removeUnfinished } from './staging.js';
-import { devVariablesKey } from './variables-key.js';
+import { devVariablesKeys } from './variables-key.js';
 
 interface Ports {
   readonly kafka: number;
@@ -69,14 +71,18 @@ async function startServices(dev: Dev, brokers: string[], apiSecrets: object): P
       'snapshot-every': snapshotEvery,
     }),
     start('drainer'),
-    start('provisioner', {
-      address: apiUrl(dev.flags),
-      'process-dir': dev.directory.members,
-      'create-script': dev.flags.createScript,
-      'list-script': dev.flags.listScript,
-      'delete-script': dev.flags.deleteScript,
-      'script-timeout': `${dev.flags.scriptTimeout}ms`,
-    }),
+    start(
+      'provisioner',
+      {
+        address: apiUrl(dev.flags),
+        'process-dir': dev.directory.members,
+        'create-script': dev.flags.createScript,
+        'list-script': dev.flags.listScript,
+        'delete-script': dev.flags.deleteScript,
+        'script-timeout': `${dev.flags.scriptTimeout}ms`,
+      },
+      driverVariablesOf(dev.flags),
+    ),
   ]);
 }
 
@@ -94,7 +100,8 @@ function aclVariablesOf({ flags, access }: Dev): Record<string, string | undefin
 /** Starts Kafka and Postgres, then each service as a process, and the local nodes. */
 export async function startKafkaStack(dev: Dev): Promise<void> {
   const { lifetime, record, say } = dev;
-  const variablesKey = devVariablesKey(dev);
+  const keys = devVariablesKeys(dev);
+  if (dev.listener.tls) lifetime.onReload(() => dev.supervisor.signal('api', 'SIGHUP'));
   const postgresBin = findPostgres();
   const ports = await choosePorts(dev);
   const programs = await findKafka({ signal: lifetime.signal, say });
@@ -104,6 +111,14 @@ export async function startKafkaStack(dev: Dev): Promise<void> {
   // When one fails, the other is cut short and awaited, so that no initdb or format outlives dev.
   await Promise.all(servers.map((server) => server.catch((error: unknown) => lifetime.end(error))));
   const [brokers, databaseUrl] = await Promise.all(servers);
-  const apiSecrets = { DROVER_DATABASE_URL: databaseUrl, [KEY_VARIABLE]: variablesKey, ...aclVariablesOf(dev) };
+  const keyVariables = keys?.file
+    ? { DROVER_VARIABLES_KEY_FILE: keys.file }
+    : { [KEY_VARIABLE]: keys?.read().join('\n') };
+  const apiSecrets = {
+    DROVER_DATABASE_URL: databaseUrl,
+    ...keyVariables,
+    ...aclVariablesOf(dev),
+    ...listenerVariablesOf(dev.flags),
+  };
   await Promise.all([startServices(dev, brokers, apiSecrets), startLocalNodes(dev)]);
 }

@@ -1,4 +1,6 @@
 import { lockDirectory } from '#libs/lock';
+import type { Listener } from '../flags/listener.js';
+import { bequeathClientTls, clientTlsOf } from '../flags/tls.js';
 import { type Lifetime, messageOf } from '../service/lifetime.js';
 import { prepareAccess } from './access.js';
 import type { Dev } from './context.js';
@@ -11,6 +13,7 @@ import { claimPort } from './ports.js';
 import { endProcess, isAlive } from './process-identity.js';
 import { DevRecord } from './record.js';
 import { Supervisor } from './supervisor.js';
+import { localClientTls, rehearseTls } from './tls.js';
 import { welcome } from './welcome.js';
 
 /** These stop last, so that the services can finish what they are writing. */
@@ -85,7 +88,11 @@ async function runCluster(dev: Dev): Promise<void> {
 }
 
 /** Runs a whole cluster until `lifetime` ends, then stops all of it. */
-export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void> {
+export async function runDev(flags: DevFlags, listener: Listener, lifetime: Lifetime): Promise<void> {
+  const client = localClientTls(flags, listener);
+  const clientTls = clientTlsOf(client, [apiUrl(flags)]);
+  await rehearseTls(flags, listener, clientTls);
+  if (clientTls) bequeathClientTls(client);
   const directory = new DataDirectory(flags.dataDir);
   const unlock = await lockDirectory(directory.path);
   try {
@@ -96,7 +103,8 @@ export async function runDev(flags: DevFlags, lifetime: Lifetime): Promise<void>
     }
     const record = new DevRecord(directory.path, say);
     const supervisor = new Supervisor({ lifetime, say, onPid: (name, pid) => record.setProcess(name, pid) });
-    const dev: Dev = { flags, access: prepareAccess(flags, directory), lifetime, directory, record, supervisor, say };
+    const access = prepareAccess(flags, directory);
+    const dev: Dev = { flags, access, listener, clientTls, lifetime, directory, record, supervisor, say };
     await endLeftovers(dev);
     await (flags.stopLeftovers
       ? allDone([stopTasksOf(dev, directory.nodeNames()), suspendMembers(dev)])

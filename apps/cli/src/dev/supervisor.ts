@@ -35,6 +35,10 @@ export class Supervisor {
     await Promise.all(names.map(async (name) => this.children.get(name)?.stop()));
   }
 
+  signal(name: string, signal: NodeJS.Signals): void {
+    this.children.get(name)?.signal(signal);
+  }
+
   private async keepRunning(launch: Launch, markUp: () => void): Promise<never> {
     const { lifetime, onPid, say } = this.options;
     const { signal } = lifetime;

@@ -2,10 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { clientTlsVariables } from '../flags/tls.js';
 import { examplesDirectory } from '../installation.js';
+import { exchange, type Exchange } from '../remote/exchange.js';
 import type { Dev } from './context.js';
 import { apiUrl } from './flags.js';
 import { localNodeNames } from './local-nodes.js';
+import { localClientTls } from './tls.js';
 
 /** Services that are up elect a writer, and agents redial, within seconds. This allows for a loaded machine. */
 const WAIT_TIMEOUT_MS = 120_000;
@@ -15,11 +18,12 @@ const POLL_MS = 100;
 const nodeList = z.array(z.object({ ID: z.string(), Name: z.string(), Status: z.string() }));
 type LocalNode = z.infer<typeof nodeList>[number];
 
-function request(dev: Dev, path: string, init?: RequestInit): Promise<Response> {
+function request(dev: Dev, path: string, init?: Exchange): Promise<Response> {
   const headers = { 'X-Nomad-Token': dev.access.joinToken ?? '' };
-  return fetch(`${apiUrl(dev.flags)}/v1/${path}`, {
+  return exchange(`${apiUrl(dev.flags)}/v1/${path}`, {
     ...init,
     headers,
+    tls: dev.clientTls,
     signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
   });
 }
@@ -57,7 +61,16 @@ async function runExample(dev: Dev): Promise<void> {
   dev.say(response.ok ? 'Started the example job "web".' : `Did not start the example job: ${answer}`);
 }
 
-function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean, hasAcls: boolean): string {
+function nextSteps(dev: Dev, node: LocalNode | undefined, hasExample: boolean, hasAcls: boolean): string {
+  const url = apiUrl(dev.flags);
+  const tls = clientTlsVariables(localClientTls(dev.flags, dev.listener));
+  const curl = [
+    'curl',
+    tls.NOMAD_CACERT && '--cacert $NOMAD_CACERT',
+    tls.NOMAD_CLIENT_CERT && '--cert $NOMAD_CLIENT_CERT --key $NOMAD_CLIENT_KEY',
+  ]
+    .filter(Boolean)
+    .join(' ');
   const example = (name: string): string => {
     const file = join(examplesDirectory, name);
     return relative('.', file).startsWith('..') ? file : relative('.', file);
@@ -67,6 +80,7 @@ function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean
     '',
     'Try it with the nomad CLI:',
     `  export NOMAD_ADDR=${url}`,
+    ...Object.entries(tls).map(([name, value]) => `  export ${name}='${value}'`),
     hasAcls && '  nomad acl bootstrap    # once; keep the Secret ID that it prints',
     hasAcls && '  export NOMAD_TOKEN=<Secret ID>',
     '  nomad node status',
@@ -76,10 +90,10 @@ function nextSteps(url: string, node: LocalNode | undefined, hasExample: boolean
     node && `  nomad node drain -enable -yes ${node.ID.slice(0, 8)}`,
     '',
     hasAcls ? 'Or with curl, adding -H "X-Nomad-Token: $NOMAD_TOKEN":' : 'Or with curl:',
-    `  curl ${url}/v1/nodes`,
-    !hasExample && `  curl -X PUT --data-binary @${example('web.json')} ${url}/v1/jobs`,
-    `  curl ${url}/v1/service/web`,
-    node && `  curl -X PUT -d ${drainBody} ${url}/v1/node/${node.ID}/drain`,
+    `  ${curl} ${url}/v1/nodes`,
+    !hasExample && `  ${curl} -X PUT --data-binary @${example('web.json')} ${url}/v1/jobs`,
+    `  ${curl} ${url}/v1/service/web`,
+    node && `  ${curl} -X PUT -d ${drainBody} ${url}/v1/node/${node.ID}/drain`,
     '',
     'Ctrl-C stops everything, tasks included.',
   ]
@@ -111,6 +125,6 @@ export async function welcome(dev: Dev): Promise<void> {
   say(`Drover is ready at ${url} with ${nodes.length} local node${nodes.length === 1 ? '' : 's'}. Logs are in ${logs}`);
   if (flags.kafka)
     say(`Kafka is at ${record.state.brokers?.join()}. ${join(directory.path, 'dev.json')} has the rest.`);
-  say(nextSteps(url, nodes[0], hasExample, hasAcls));
+  say(nextSteps(dev, nodes[0], hasExample, hasAcls));
   record.update({ ready: true, everReady: true });
 }

@@ -7,8 +7,10 @@ interface Rules {
   readonly fallback?: string;
   /** May be given several times; `parse` returns a list, and the variable holds items with commas between. */
   readonly repeatable?: boolean;
-  /** Never echoed in an error. */
+  /** Never echoed in an error, and hidden from `ps`. */
   readonly secret?: boolean;
+  /** Further variables, which count in this order when the twin is unset. */
+  readonly aliases?: readonly string[];
 }
 
 /** A flag and its `DROVER_*` twin. Commander's own twins would read `DROVER_KAFKA=false` as true. */
@@ -24,7 +26,7 @@ export class Flag extends Option {
     super(usage);
     const notes = [rules.required && 'required', rules.fallback && `default ${rules.fallback}`];
     const twin = this.negate ? `${this.variable}=false` : this.variable;
-    this.description = `${description} (${[...notes, twin].filter(Boolean).join('; ')})`;
+    this.description = `${description} (${[...notes, twin, rules.aliases?.find((name) => name.startsWith('NOMAD_'))].filter(Boolean).join('; ')})`;
     if (!this.required) return;
     this.argParser((text, earlier: unknown) => {
       const value = this.read(text, `--${this.name()}`);
@@ -32,11 +34,20 @@ export class Flag extends Option {
     });
   }
 
+  get variables(): string[] {
+    return [this.variable, ...(this.rules.aliases ?? [])];
+  }
+
+  get isSecret(): boolean {
+    return this.rules.secret ?? false;
+  }
+
   /** The value when the command line leaves the flag out. An empty variable counts as unset. */
   valueWithout(environment: NodeJS.ProcessEnv): unknown {
-    const text = environment[this.variable] || this.rules.fallback;
-    if (text !== undefined && !this.rules.repeatable) return this.read(text, this.variable);
-    if (text !== undefined) return commaSeparated(text).flatMap((item) => this.read(item, this.variable));
+    const variable = this.variables.find((name) => environment[name]) ?? this.variable;
+    const text = environment[variable] || this.rules.fallback;
+    if (text !== undefined && !this.rules.repeatable) return this.read(text, variable);
+    if (text !== undefined) return commaSeparated(text).flatMap((item) => this.read(item, variable));
     if (this.rules.required) throw new Error(`Give --${this.name()} or set ${this.variable}.`);
     return this.required ? undefined : this.negate;
   }
@@ -62,4 +73,17 @@ export function applyVariables(command: Command, environment: NodeJS.ProcessEnv)
     if (!(flag instanceof Flag) || command.getOptionValueSource(flag.attributeName()) === 'cli') continue;
     command.setOptionValue(flag.attributeName(), flag.valueWithout(environment));
   }
+}
+
+/** Takes secrets that were given as flags out of what `ps` shows. Until now they were there for all to read. */
+export function hideSecrets(command: Command): void {
+  const secrets = command.options
+    .filter(
+      (flag) => flag instanceof Flag && flag.isSecret && command.getOptionValueSource(flag.attributeName()) === 'cli',
+    )
+    .map((flag) => String(command.getOptionValue(flag.attributeName())))
+    .filter(Boolean);
+  if (secrets.length === 0) return;
+  const masked = (arg: string): string => secrets.reduce((text, secret) => text.replace(secret, '***'), arg);
+  process.title = [process.argv0, ...process.argv.slice(1)].map(masked).join(' ');
 }

@@ -49,6 +49,11 @@ export const directory: Parse<string> = (text) => {
   throw new Expected('the path of a directory');
 };
 
+export const file: Parse<string> = (text) => {
+  if (text) return resolve(text);
+  throw new Expected('the path of a file');
+};
+
 export const host: Parse<string> = (text) => {
   if (isIP(text) || /^(?![\d.]+$)[a-z\d][a-z\d_.-]{0,252}$/i.test(text)) return text;
   throw new Expected('an IP address or a host name, without a port');

@@ -1,5 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import {
+  chmodSync,
+  chownSync,
   closeSync,
   existsSync,
   fsyncSync,
@@ -7,6 +9,8 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
+  realpathSync,
+  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -14,6 +18,7 @@ import {
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../service/lifetime.js';
 import { Flag } from './flag.js';
+import { takeVariable } from './secret.js';
 
 /** It has no flag, since anyone can read a command line. */
 export const KEY_VARIABLE = 'DROVER_VARIABLES_KEY';
@@ -28,15 +33,23 @@ export interface VariablesKeyFlags {
 
 export const variablesKeyFileFlag = new Flag(
   '--variables-key-file <file>',
-  `the key that encrypts variables; or put the key itself in ${KEY_VARIABLE}`,
+  `the keys that encrypt variables, one to a line, newest last; or put them in ${KEY_VARIABLE}`,
   (path) => resolve(path),
 );
+
+const newKey = (): string => randomBytes(KEY_BYTES).toString('base64');
+
+function syncDirectoryOf(path: string): void {
+  const directory = openSync(dirname(path), 'r');
+  fsyncSync(directory);
+  closeSync(directory);
+}
 
 /** Of two processes that make it at once, both end up with the first one's key. */
 function createKeyFile(path: string): void {
   const draft = `${path}.${randomUUID()}`;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(draft, `${randomBytes(KEY_BYTES).toString('base64')}\n`, { mode: 0o600, flush: true });
+  writeFileSync(draft, `${newKey()}\n`, { mode: 0o600, flush: true });
   try {
     linkSync(draft, path);
   } catch (error) {
@@ -44,9 +57,7 @@ function createKeyFile(path: string): void {
   } finally {
     rmSync(draft);
   }
-  const directory = openSync(dirname(path), 'r');
-  fsyncSync(directory);
-  closeSync(directory);
+  syncDirectoryOf(path);
 }
 
 function readKeyFile(path: string, creates: boolean): string {
@@ -62,22 +73,57 @@ function readKeyFile(path: string, creates: boolean): string {
   }
 }
 
-function checked(key: string, source: string): string {
-  if (key.trim().length >= KEY_BYTES) return key.trim();
+/** One to a line, oldest first. */
+function keysIn(text: string, source: string): string[] {
+  const keys = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  if (keys.length > 0 && keys.every((key) => key.length >= KEY_BYTES)) return keys;
   throw new Error(
-    `The key in ${source} must have at least ${KEY_BYTES} characters. Make one with: openssl rand -base64 32`,
+    `Each key in ${source} must be a line of at least ${KEY_BYTES} characters. Make one with: openssl rand -base64 32`,
   );
 }
 
-/** The key that was given, or else the one in `ownFile`, which is made if need be. */
-export function variablesKeyOf(flags: VariablesKeyFlags, ownFile?: string): string | undefined {
-  const { variablesKeyFile: file, createVariablesKey: creates = false } = flags;
-  const given = process.env[KEY_VARIABLE];
-  // So that no script or task inherits it.
-  delete process.env[KEY_VARIABLE];
-  if (given && file) throw new Error(`Give --variables-key-file or set ${KEY_VARIABLE}, not both.`);
-  if (given) return checked(given, KEY_VARIABLE);
-  if (file) return checked(readKeyFile(file, creates), file);
-  if (creates) throw new Error('--create-variables-key needs --variables-key-file.');
-  return ownFile && checked(readKeyFile(ownFile, true), ownFile);
+/** Replaces the file in one step, since a running API may read it at any moment. */
+export function addKeyTo(given: string): void {
+  const keys = [...keysIn(readKeyFile(given, false), given), newKey()];
+  const text = keys.map((key) => `${key}\n`).join('');
+  if (Buffer.byteLength(text) > MAX_KEY_FILE_BYTES)
+    throw new Error(`${given} is full. Remove the keys that are no longer needed.`);
+  const path = realpathSync(given);
+  const { mode, uid, gid } = statSync(path);
+  const draft = `${path}.${randomUUID()}`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    chownSync(draft, uid, gid);
+    chmodSync(draft, mode);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  syncDirectoryOf(path);
+}
+
+export interface VariablesKeys {
+  /** Undefined if they came from the environment. */
+  readonly file: string | undefined;
+  /** Oldest first. It reads the file anew each time. */
+  readonly read: () => string[];
+}
+
+/** The keys that were given, or else those in `ownFile`, which is made if need be. */
+export function variablesKeysOf(flags: VariablesKeyFlags, ownFile?: string): VariablesKeys | undefined {
+  const { variablesKeyFile, createVariablesKey: creates = false } = flags;
+  const given = takeVariable(KEY_VARIABLE);
+  if (given && variablesKeyFile) throw new Error(`Give --variables-key-file or set ${KEY_VARIABLE}, not both.`);
+  if (given) {
+    const keys = keysIn(given, KEY_VARIABLE);
+    return { file: undefined, read: () => keys };
+  }
+  if (creates && !variablesKeyFile) throw new Error('--create-variables-key needs --variables-key-file.');
+  const file = variablesKeyFile ?? ownFile;
+  if (!file) return undefined;
+  keysIn(readKeyFile(file, creates || !variablesKeyFile), file);
+  return { file, read: () => keysIn(readKeyFile(file, false), file) };
 }

@@ -1,10 +1,11 @@
 import { Flag } from '../flags/flag.js';
+import { clientTlsFlags, clientTlsOf, type ClientTlsFlags } from '../flags/tls.js';
 import { Remote } from './remote.js';
 
 const DEFAULT_ADDRESS = 'http://127.0.0.1:4646';
 const asGiven = (text: string): string => text;
 
-export interface RemoteFlags {
+export interface RemoteFlags extends ClientTlsFlags {
   readonly address?: string;
   readonly token?: string;
   readonly region?: string;
@@ -15,11 +16,15 @@ export const remoteFlags = [
   new Flag('--address <url>', `the API; else DROVER_ADDR, NOMAD_ADDR or ${DEFAULT_ADDRESS}`, asGiven),
   new Flag('--token <secret>', 'the access token; else NOMAD_TOKEN', asGiven, { secret: true }),
   new Flag('--region <name>', "the region; else NOMAD_REGION, or the API's own", asGiven),
+  ...clientTlsFlags,
 ];
 
-export function remoteOf({ address, token, region }: RemoteFlags, environment = process.env): Remote {
+export function remoteOf(flags: RemoteFlags, environment = process.env): Remote {
+  const { token, region } = flags;
+  const address = flags.address || environment.DROVER_ADDR || environment.NOMAD_ADDR || DEFAULT_ADDRESS;
   return new Remote({
-    address: address || environment.DROVER_ADDR || environment.NOMAD_ADDR || DEFAULT_ADDRESS,
+    address,
+    tls: clientTlsOf(flags, [address]),
     token: token || environment.NOMAD_TOKEN,
     region: region || environment.NOMAD_REGION,
   });

@@ -1,7 +1,12 @@
+import { explainTlsError, type TlsFiles } from '#libs/transport';
+import { messageOf } from '../service/lifetime.js';
+import { exchange } from './exchange.js';
+
 export interface RemoteOptions {
   readonly address: string;
   readonly token?: string | undefined;
   readonly region?: string | undefined;
+  readonly tls?: TlsFiles | undefined;
 }
 
 export interface RemoteRequest {
@@ -34,22 +39,15 @@ export class Remote {
 
   /** `path` follows `/v1/`, and is already escaped. Throws `RemoteError` for any answer but success. */
   async send(method: string, path: string, { query, body, signal }: RemoteRequest = {}): Promise<Response> {
-    const { token, region } = this.options;
+    const { token, region, tls } = this.options;
     const url = new URL(`${this.address}/v1/${path}`);
     for (const [name, value] of Object.entries({ region, ...query })) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
     const headers = token ? { 'X-Nomad-Token': token } : undefined;
-    const response = await fetch(url, {
-      method,
-      headers,
-      signal,
-      // A redirect would carry the token to another host.
-      redirect: 'error',
-      ...(body !== undefined && { body: JSON.stringify(body) }),
-    }).catch((error: Error) => {
-      const cause = error.cause instanceof Error ? error.cause : error;
-      throw new Error(`Cannot reach ${this.address}: ${cause.message || cause.name}`);
+    const text = body === undefined ? undefined : JSON.stringify(body);
+    const response = await exchange(url, { method, headers, signal, tls, body: text }).catch((error: unknown) => {
+      throw new Error(`Cannot reach ${this.address}: ${explainTlsError(error) ?? messageOf(error)}`);
     });
     if (response.ok) return response;
     throw new RemoteError(

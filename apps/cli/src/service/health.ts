@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { Metrics, PROMETHEUS_CONTENT_TYPE } from '#libs/metrics';
+import { refusalOfWebPage } from '#libs/transport';
 import { claimPort } from '../dev/ports.js';
+import { isLoopback } from '../flags/listener.js';
 import { version } from '../installation.js';
 import { messageOf } from './lifetime.js';
 import type { Service } from './run-service.js';
@@ -27,7 +29,15 @@ export class Health {
   static async serve(host: string, port: number, stopping: AbortSignal): Promise<Health> {
     const health = new Health(stopping);
     await claimPort(host, port, '--health-port');
+    // Beyond loopback, scrapers come by names that this process cannot know.
+    const names = { hosts: isLoopback(host) ? [] : ['*'] };
     const server = createServer((request, response) => {
+      response.setHeader('X-Content-Type-Options', 'nosniff');
+      if (refusalOfWebPage(request.headers, names)) {
+        return void response
+          .writeHead(403)
+          .end('This port serves no web page, and on loopback no name but localhost\n');
+      }
       void health
         .answer(request)
         .catch((error: unknown): Answer => ({ status: 503, text: `${messageOf(error)}\n` }))

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import type { ChildReport } from '../dev/child.js';
 
 /** Less than `drover dev` and Docker wait before they kill. Nothing is lost by leaving: answered writes are in the log. */
@@ -27,6 +28,7 @@ export function reportToDev(report: ChildReport): Promise<void> {
 export class Lifetime {
   private readonly controller = new AbortController();
   private readonly parts: Running[] = [];
+  private readonly reloaders: (() => void)[] = [];
   readonly signal = this.controller.signal;
   readonly ended = new Promise<void>((end) => this.signal.addEventListener('abort', () => end()));
   /** Why it ended, unless it was asked to. */
@@ -37,11 +39,24 @@ export class Lifetime {
     const lifetime = new Lifetime();
     process.on('SIGTERM', () => lifetime.end());
     // A terminal signals the whole process group; dev then stops its children in order.
-    for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => watchedByDev() || lifetime.end());
+    const interrupt = (): void => {
+      if (!watchedByDev()) lifetime.end();
+    };
+    const hadTerminal = isatty(process.stdout.fd);
+    process.on('SIGINT', interrupt).on('SIGHUP', () => {
+      const lostTerminal = hadTerminal && !isatty(process.stdout.fd);
+      if (lostTerminal || lifetime.reloaders.length === 0) interrupt();
+      else for (const reload of lifetime.reloaders) reload();
+    });
     process.on('uncaughtException', (error) => lifetime.end(new Error(`Unexpected error: ${error.stack ?? error}`)));
     // A closed terminal or pipe must not cut the stopping short.
     for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
     return lifetime;
+  }
+
+  /** From now on SIGHUP calls this, and ends the lifetime only if its terminal has closed. */
+  onReload(reload: () => void): void {
+    this.reloaders.push(reload);
   }
 
   end(fault?: unknown): void {

@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
 import type { Logger } from 'pino';
-import type { RegionLog } from '#libs/log';
+import type { KafkaAccess, RegionLog } from '#libs/log';
 import { logCommands } from './command-log.js';
 import type { Lifetime } from './lifetime.js';
 
-export type LogSource = ({ brokers: string[] } | { directory: string }) & {
+export type LogSource = (KafkaAccess | { directory: string }) & {
   region: string;
   snapshotEveryCommits?: number;
 };
@@ -13,9 +13,7 @@ export type LogSource = ({ brokers: string[] } | { directory: string }) & {
 export async function openLogFor(lifetime: Lifetime, source: LogSource, logger: Logger): Promise<RegionLog> {
   const { openFileTopics, openKafkaTopics, openRegionLog } = await import('#libs/log');
   const topics =
-    'brokers' in source
-      ? await openKafkaTopics({ brokers: source.brokers, region: source.region, logger })
-      : await openFileTopics(source.directory, logger);
+    'brokers' in source ? await openKafkaTopics({ ...source, logger }) : await openFileTopics(source.directory, logger);
   const log = await openRegionLog(topics, {
     region: source.region,
     logger,

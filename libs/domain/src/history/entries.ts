@@ -50,6 +50,7 @@ const tellers: Tellers<DomainEvent> = {
   VariableLockReleased: untold,
   VariableLockRenewed: untold,
   VariablePut: untold,
+  VariableResealed: untold,
 };
 
 function tell<Type extends DomainEvent['type']>(event: EventOf<Type> & { type: Type }, scene: Scene): readonly Fact[] {

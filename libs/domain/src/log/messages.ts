@@ -15,6 +15,8 @@ const signalKinds = [
   // The API instances elect one to read the inbox.
   record('InboxClaimed', 1, { reader: id, term: whole }),
   record('LevelSupported', 1, { service: id, level: whole }),
+  // So that no API encrypts variables with a key that another lacks.
+  record('KeysHeld', 1, { api: id, keyIds: z.array(id) }),
 ];
 const signals = family('signal', signalKinds);
 

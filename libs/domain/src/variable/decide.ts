@@ -24,30 +24,36 @@ function refuseUnlessHeld(draft: Draft, name: VariableName, lockId: string): Ref
   return held.id === lockId ? null : refuse('conflict', 'another holds the lock of the variable');
 }
 
-/** So that an API with the wrong key cannot write what the others cannot read. */
-function refuseOtherKey({ state }: Draft, keyId: string): Refusal | null {
-  const inUse = state.variables.all()[0]?.sealed.keyId ?? keyId;
-  if (inUse === keyId) return null;
+/** So that an API with the wrong key, or with only a retired one, cannot write what the others cannot read. */
+function refuseOtherKey({ state }: Draft, heldKeyIds: readonly string[]): Refusal | null {
+  const unreadable = state.variables.all().find(({ sealed }) => !heldKeyIds.includes(sealed.keyId));
+  if (!unreadable) return null;
   return refuse(
     'invalid',
-    `This region's variables are encrypted with the key ${inUse}, but this API has the key ${keyId}. ` +
-      'Start it with the right key. If that is lost, purge every variable first.',
+    `This region has variables encrypted with the key ${unreadable.sealed.keyId}, but this API has only ${heldKeyIds.join(', ')}. ` +
+      'Give it that key. If that is lost, purge those variables first.',
   );
 }
 
 export const variableDeciders: Deciders<VariableCommand> = {
-  PutVariable(draft, { namespace, path, sealed, expectedIndex, lock, acquires }): Result {
+  PutVariable(draft, { namespace, path, sealed, heldKeyIds, expectedIndex, lock, acquires }): Result {
     const name = { namespace, path };
     const problem = problemWithVariablePath(path);
     if (problem) return refuse('invalid', problem);
     if (!draft.state.namespaces.get(namespace)) {
       return refuse('invalid', `namespace ${JSON.stringify(namespace)} does not exist`);
     }
-    const refusal = refuseOtherKey(draft, sealed.keyId) ?? refuseChange(draft, name, expectedIndex, lock?.id);
+    const refusal = refuseOtherKey(draft, heldKeyIds) ?? refuseChange(draft, name, expectedIndex, lock?.id);
     if (refusal) return refusal;
     const held = lockOn(draft, name);
     const kept = held && { id: held.id, ttlMs: held.ttlMs, delayMs: held.delayMs };
     draft.emit({ type: 'VariablePut', ...name, sealed, lock: acquires ? lock : kept });
+    return DONE;
+  },
+
+  ResealVariable(draft, { type: _, sealed, expectedIndex, ...name }): Result {
+    const isUnchanged = draft.state.variables.get(variableKey(name))?.modifyIndex === expectedIndex;
+    if (isUnchanged) draft.emit({ type: 'VariableResealed', ...name, sealed });
     return DONE;
   },
 

@@ -11,6 +11,11 @@ export const variableEvolvers: Evolvers<VariableEvent> = {
   VariablePut({ variables }, { type: _, lock, ...content }, at): void {
     variables.put({ ...content, lock: heldFrom(at, lock), ...stampsAt(at, variables.get(variableKey(content))) });
   },
+  // Its index stays, so that no check-and-set fails and no template is rendered again.
+  VariableResealed({ variables }, { type: _, sealed, ...name }): void {
+    const variable = variables.get(variableKey(name));
+    if (variable) variables.put({ ...variable, sealed });
+  },
   VariableDeleted({ variables }, name): void {
     variables.remove(variableKey(name));
   },

@@ -28,15 +28,28 @@ export function variableKey({ namespace, path }: VariableName): string {
 /** The `ModifyIndex` that it must have: 0 if it must not exist, and null for any. */
 const expectedIndex = whole.nullable();
 
+/** Every key that the sending API holds. */
+const heldKeyIds = z.array(id);
+
 export const variableCommands = [
   // With `acquires`, it takes the lock. Otherwise `lock` only proves that the sender holds it.
-  record('PutVariable', 1, { ...name, sealed, expectedIndex, lock: lockTerms.nullable(), acquires: z.boolean() }),
+  record('PutVariable', 1, {
+    ...name,
+    sealed,
+    heldKeyIds,
+    expectedIndex,
+    lock: lockTerms.nullable(),
+    acquires: z.boolean(),
+  }),
+  // The same items under another key. It changes nothing if they have been written since `expectedIndex`.
+  record('ResealVariable', 1, { ...name, sealed, expectedIndex: whole }),
   record('DeleteVariable', 1, { ...name, expectedIndex }),
   record('RenewVariableLock', 1, { ...name, lockId: id }),
   record('ReleaseVariableLock', 1, { ...name, lockId: id }),
 ];
 export const variableEvents = [
   record('VariablePut', 1, { ...name, sealed, lock: lockTerms.nullable() }),
+  record('VariableResealed', 1, { ...name, sealed }),
   record('VariableDeleted', 1, name),
   record('VariableLockRenewed', 1, name),
   record('VariableLockReleased', 1, name),

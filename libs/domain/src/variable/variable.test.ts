@@ -7,7 +7,13 @@ const name = { namespace: 'default', path: 'a' };
 const lock = (id: string) => ({ id, ttlMs: 10_000, delayMs: 5000 });
 
 function put(fields: object = {}) {
-  const content = { sealed: { keyId: 'k1', box: 'box' }, expectedIndex: null, lock: null, acquires: false };
+  const content = {
+    sealed: { keyId: 'k1', box: 'box' },
+    heldKeyIds: ['k1'],
+    expectedIndex: null,
+    lock: null,
+    acquires: false,
+  };
   return { type: 'PutVariable', ...name, ...content, ...fields } as const;
 }
 
@@ -28,11 +34,29 @@ test('a lock lapses after its time to live and its delay, counted from its last 
 
 test('another key is refused until no variable has the first', () => {
   const cluster = new Cluster();
-  const underNewKey = put({ path: 'b', sealed: { keyId: 'k2', box: 'box' } });
+  const underNewKey = put({ path: 'b', sealed: { keyId: 'k2', box: 'box' }, heldKeyIds: ['k2'] });
   cluster.send(put());
   expect(cluster.refusalOf(underNewKey).message).toContain('encrypted with the key k1');
   cluster.send({ type: 'DeleteVariable', ...name, expectedIndex: null });
   cluster.send(underNewKey);
+});
+
+test('resealing keeps the index and the lock, and never undoes a later write', () => {
+  const cluster = new Cluster();
+  const row = () => cluster.state.variables.get('default/a')!;
+  cluster.send(put({ lock: lock('one'), acquires: true }));
+  const before = row();
+  const reseal = {
+    type: 'ResealVariable',
+    ...name,
+    sealed: { keyId: 'k2', box: 'new' },
+    expectedIndex: before.modifyIndex,
+  } as const;
+  cluster.send(reseal);
+  expect(row()).toEqual({ ...before, sealed: reseal.sealed });
+  cluster.send(put({ lock: lock('one'), sealed: { keyId: 'k2', box: 'later' }, heldKeyIds: ['k1', 'k2'] }));
+  cluster.send(reseal);
+  expect(row().sealed.box).toBe('later');
 });
 
 test("a task reads any path but another job's", () => {

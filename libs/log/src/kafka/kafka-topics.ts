@@ -7,6 +7,7 @@ import { Link } from './link.js';
 import { checkOptions, type KafkaOptions } from './options.js';
 import { Partition } from './partition.js';
 import { administer, provision } from './provision.js';
+import { refusalIn, withHint } from './security.js';
 import { topicName } from './settings.js';
 import { Witnesses } from './witnesses.js';
 
@@ -31,13 +32,16 @@ export async function connectTopics(options: KafkaOptions): Promise<Topics> {
       return topics;
     } catch (error) {
       const waitedMs = performance.now() - startedMs;
-      if (!(error instanceof LogUnavailable) || waitedMs >= waitMs) {
+      const refusal = error instanceof LogUnavailable ? refusalIn(error) : undefined;
+      if (!(error instanceof LogUnavailable) || refusal || waitedMs >= waitMs) {
         await topics.close();
-        if (!(error instanceof LogUnavailable)) throw error;
-        throw new LogUnavailable(`Gave up waiting for Kafka after ${waitMs / 1000} s. ${error.message}`);
+        if (!(error instanceof LogUnavailable) || refusal) throw refusal ?? error;
+        throw new LogUnavailable(
+          `Gave up waiting for Kafka after ${waitMs / 1000} s. ${withHint(error, options.security)}`,
+        );
       }
       if (waitedMs >= complainAtMs) {
-        logger.warn({ reason: error.message }, 'Waiting for Kafka');
+        logger.warn({ reason: withHint(error, options.security) }, 'Waiting for Kafka');
         complainAtMs = waitedMs + COMPLAIN_EVERY_MS;
       }
       await pause(RETRY_MS, signal);
@@ -54,13 +58,15 @@ interface Channel {
 
 class KafkaTopics implements Topics {
   private readonly channels = new Map<TopicName, Channel>();
-  private readonly witnesses = new Witnesses();
+  private readonly witnesses: Witnesses;
   private readonly closing = new AbortController();
 
-  constructor(private readonly options: KafkaOptions) {}
+  constructor(private readonly options: KafkaOptions) {
+    this.witnesses = new Witnesses(options);
+  }
 
   async prepare(): Promise<void> {
-    const refusals = await administer(this.options.brokers, (admin) => provision(admin, this.options.region));
+    const refusals = await administer(this.options, (admin) => provision(admin, this.options.region));
     if (refusals.length > 0) throw new Error(refusals.join(' '));
     await Promise.all(TOPIC_NAMES.map((name) => this.endOffset(name)));
   }
@@ -91,7 +97,7 @@ class KafkaTopics implements Topics {
     if (offset <= (await this.firstOffset(name))) return;
     const topic = topicName(this.options.region, name);
     const partitions = [{ partition: 0, offset: String(offset) }];
-    await administer(this.options.brokers, async (admin) => {
+    await administer(this.options, async (admin) => {
       // kafkajs looks for the leader only in what it has already fetched.
       await admin.fetchTopicMetadata({ topics: [topic] });
       await admin.deleteTopicRecords({ topic, partitions });
@@ -125,8 +131,8 @@ class KafkaTopics implements Topics {
   }
 
   private link(name: TopicName): Link<Partition> {
-    const { brokers, region } = this.options;
-    return new Link(brokers, (kafka) => new Partition(kafka, this.witnesses, topicName(region, name)));
+    const { region } = this.options;
+    return new Link(this.options, (kafka) => new Partition(kafka, this.witnesses, topicName(region, name)));
   }
 
   private requireOpen(): void {

@@ -1,6 +1,7 @@
 import type { Kafka } from 'kafkajs';
 import { asError, LogUnavailable, RecordsLost } from '../errors.js';
 import { pause } from '../waiting.js';
+import type { KafkaAccess } from './options.js';
 import { Session, SILENCE_MS } from './session.js';
 
 /** The broker that led to a fault starts the next race this late. It may be cut off, and name a leader of the past. */
@@ -26,7 +27,7 @@ export class Link<C extends Client> {
   private closed = false;
 
   constructor(
-    private readonly brokers: readonly string[],
+    private readonly access: KafkaAccess,
     private readonly makeClient: (kafka: Kafka) => C,
   ) {}
 
@@ -39,7 +40,9 @@ export class Link<C extends Client> {
       return await attempt(session, work(client), SILENCE_MS + holdMs + (client.throttledMs ?? 0));
     } catch (error) {
       if (error instanceof RecordsLost) throw error;
-      throw new LogUnavailable(`Kafka at ${this.brokers.join(',')}: ${describe(asError(error))}.`, { cause: error });
+      throw new LogUnavailable(`Kafka at ${this.access.brokers.join(',')}: ${describe(asError(error))}.`, {
+        cause: error,
+      });
     }
   }
 
@@ -50,17 +53,17 @@ export class Link<C extends Client> {
 
   /** Asks every broker at once, so that a paused one delays nothing. */
   private async dial(): Promise<Connected<C>> {
-    const rivals = (this.sessions = this.brokers.map((broker) => new Session(broker)));
+    const rivals = (this.sessions = this.access.brokers.map((broker) => new Session(broker, this.access.security)));
     const first = await Promise.any(
       rivals.map(async (session, at) => {
-        if (rivals.length > 1 && this.brokers[at] === this.lastWinner) await pause(HANDICAP_MS);
+        if (rivals.length > 1 && this.access.brokers[at] === this.lastWinner) await pause(HANDICAP_MS);
         const client = this.makeClient(session.kafka);
         await attempt(session, client.connect(), SILENCE_MS);
         return { session, client };
       }),
     );
     for (const rival of rivals) if (rival !== first.session) rival.end(new Error('another broker answered first'));
-    this.lastWinner = this.brokers[rivals.indexOf(first.session)];
+    this.lastWinner = this.access.brokers[rivals.indexOf(first.session)];
     return first;
   }
 }

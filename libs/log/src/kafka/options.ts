@@ -1,8 +1,13 @@
 import type { Logger } from 'pino';
+import type { KafkaSecurity } from './security.js';
 
-export interface KafkaOptions {
+export interface KafkaAccess {
   /** Each as `host:port`. */
   readonly brokers: readonly string[];
+  readonly security?: KafkaSecurity | undefined;
+}
+
+export interface KafkaOptions extends KafkaAccess {
   readonly region: string;
   readonly logger: Logger;
   /** How long to wait for the brokers: two minutes, unless given. */

@@ -2,16 +2,14 @@ import kafkajs, { type Admin } from 'kafkajs';
 import type { MailboxTopic } from '../mailbox/mailbox.js';
 import { TOPIC_NAMES, type TopicName } from '../topics/topics.js';
 import { Link } from './link.js';
+import type { KafkaAccess } from './options.js';
 import { newTopic, objections, topicName, type FoundTopic } from './settings.js';
 
 /** Making a topic, or deleting from one, waits for other brokers. */
 const ADMIN_HOLD_MS = 5_000;
 
-export function administer<Result>(
-  brokers: readonly string[],
-  work: (admin: Admin) => Promise<Result>,
-): Promise<Result> {
-  const link = new Link(brokers, (kafka) => kafka.admin({ retry: { retries: 0 } }));
+export function administer<Result>(access: KafkaAccess, work: (admin: Admin) => Promise<Result>): Promise<Result> {
+  const link = new Link(access, (kafka) => kafka.admin({ retry: { retries: 0 } }));
   return link.use(work, ADMIN_HOLD_MS).finally(() => link.close());
 }
 

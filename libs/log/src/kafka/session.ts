@@ -1,6 +1,7 @@
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import kafkajs, { type Kafka } from 'kafkajs';
 import { mendIdleLoop } from './kafkajs-internals.js';
+import { dial, type KafkaSecurity } from './security.js';
 
 mendIdleLoop();
 
@@ -16,16 +17,17 @@ export class Session {
   /** The requests in flight: the timer that gives up on each, and how to reject it. */
   private readonly watched = new Map<NodeJS.Timeout, (error: Error) => void>();
 
-  constructor(seedBroker: string) {
+  constructor(seedBroker: string, security: KafkaSecurity = {}) {
     this.kafka = new kafkajs.Kafka({
       clientId: 'drover',
       brokers: [seedBroker],
+      sasl: security.sasl,
       retry: { retries: 0 },
       connectionTimeout: SILENCE_MS,
       // kafkajs would wake ten times a second on every connection to enforce it.
       enforceRequestTimeout: false,
       logLevel: kafkajs.logLevel.NOTHING,
-      socketFactory: ({ host, port, onConnect }) => this.adopt(connect({ host, port, noDelay: true }, onConnect)),
+      socketFactory: (target) => this.adopt(dial(security, target, (fault) => this.end(fault))),
     });
   }
 

@@ -2,6 +2,7 @@ import type { Cluster, Kafka } from 'kafkajs';
 import { deferred } from '../waiting.js';
 import { createCluster, seedOf } from './kafkajs-internals.js';
 import { Link, type Client } from './link.js';
+import type { KafkaAccess } from './options.js';
 
 /** A leader that is this late may have been replaced. */
 const SUSPECT_AFTER_MS = 400;
@@ -44,6 +45,8 @@ export class Witnesses {
   private readonly links = new Map<string, Link<Witness>>();
   private readonly failedAtMs = new Map<string, number>();
   private closed = false;
+
+  constructor(private readonly access: KafkaAccess) {}
 
   /**
    * Resolves only if no other leader had acknowledged a write when it was called. Such a write would be on two replicas,
@@ -90,7 +93,8 @@ export class Witnesses {
   /** Null if the broker does not say. */
   private async ask(address: string, leadership: Leadership): Promise<boolean | null> {
     if (this.closed) return null;
-    const link = this.links.get(address) ?? new Link([address], (kafka) => new Witness(kafka));
+    const link =
+      this.links.get(address) ?? new Link({ ...this.access, brokers: [address] }, (kafka) => new Witness(kafka));
     this.links.set(address, link);
     try {
       return await link.use((witness) => witness.agrees(leadership));

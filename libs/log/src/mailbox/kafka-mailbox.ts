@@ -27,16 +27,17 @@ export async function connectMailbox(options: KafkaOptions): Promise<Mailbox> {
 
 class KafkaMailbox implements Mailbox {
   private readonly receipts: Link<Partition>;
-  private readonly witnesses = new Witnesses();
+  private readonly witnesses: Witnesses;
   private closed = false;
 
   constructor(private readonly options: KafkaOptions) {
+    this.witnesses = new Witnesses(options);
     this.receipts = this.link('receipts', 0);
   }
 
   provision(): Promise<void> {
-    const { brokers, region } = this.options;
-    return administer(brokers, (admin) => createMissing(admin, region, ['inbox', 'receipts']));
+    const { region } = this.options;
+    return administer(this.options, (admin) => createMissing(admin, region, ['inbox', 'receipts']));
   }
 
   async survey(): Promise<Survey> {
@@ -118,8 +119,11 @@ class KafkaMailbox implements Mailbox {
   }
 
   private link(name: MailboxTopic, index: number): Link<Partition> {
-    const { brokers, region } = this.options;
-    const link = new Link(brokers, (kafka) => new Partition(kafka, this.witnesses, topicName(region, name), index));
+    const { region } = this.options;
+    const link = new Link(
+      this.options,
+      (kafka) => new Partition(kafka, this.witnesses, topicName(region, name), index),
+    );
     if (this.closed) link.close();
     return link;
   }

@@ -6,7 +6,7 @@ import { aclsAreOn } from '../../acl/callers.js';
 import type { ApiOptions } from '../../options.js';
 import { ServiceDirectory } from '../../services/directory.js';
 import { findVariables } from '../../variables/findings.js';
-import { Keyring } from '../../variables/keyring.js';
+import { keyringOf, type Keyring } from '../../variables/keyring.js';
 import type { Asking } from './asking.js';
 
 /** Of one reply, as JSON. It is as much as a template may write, and far below what a connection carries. */
@@ -25,7 +25,7 @@ class Lookups {
   private readonly waiting = new Map<string, Set<() => void>>();
 
   constructor(private readonly options: ApiOptions) {
-    this.keyring = new Keyring(options.variablesKey);
+    this.keyring = keyringOf(options);
     this.directory = new ServiceDirectory(options.log.state);
     options.log.onRecord((applied) => applied?.changes.forEach((change) => this.note(change)));
   }

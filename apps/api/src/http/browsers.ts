@@ -1,0 +1,23 @@
+import type { IncomingMessage } from 'node:http';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { refusalOfWebPage } from '#libs/transport';
+import type { ApiOptions } from '../options.js';
+import { HttpError } from './errors.js';
+
+export type Identity = Pick<ApiOptions, 'allowedHosts' | 'tls'>;
+
+export function refusalOfBrowser({ headers }: IncomingMessage, { allowedHosts, tls }: Identity): string | undefined {
+  return refusalOfWebPage(headers, { hosts: allowedHosts ?? [], certificate: tls?.files.certificate });
+}
+
+/** Keeps foreign pages from sending requests, and any answer, such as a task's output, from becoming a page. */
+export function keepBrowsersOut({ raw: request }: FastifyRequest, reply: FastifyReply, identity: Identity): void {
+  // On the raw response, so that streams carry them too.
+  reply.raw.setHeader('X-Content-Type-Options', 'nosniff');
+  reply.raw.setHeader('Content-Security-Policy', "default-src 'none'; frame-ancestors 'none'; sandbox");
+  reply.raw.setHeader('Cross-Origin-Resource-Policy', 'same-origin');
+  const refusal = refusalOfBrowser(request, identity);
+  if (refusal !== undefined) throw new HttpError(403, refusal);
+  // It would be foreign to the region that a request is forwarded to.
+  if (request.headers.origin !== undefined) delete request.headers.origin;
+}
