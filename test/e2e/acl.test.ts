@@ -116,7 +116,10 @@ describe.each(devStacks)('ACLs on the %s stack', (stack) => {
         });
         await api('acl/policy/inbox', 'PUT', { Rules: 'node_pool "ci-*" { policy = "write" }' });
         expect(await applyPool('ci-1')).toMatchObject({ Status: 'accepted' });
-        expect(await applyPool('other')).toMatchObject({ Status: 'refused', Error: 'Permission denied' });
+        expect(await applyPool('other')).toMatchObject({
+          Status: 'refused',
+          Error: expect.stringMatching(/Permission denied$/),
+        });
       } finally {
         await Promise.all([producer.disconnect(), consumer.disconnect()]);
       }

@@ -167,7 +167,7 @@ export class Peers {
       const cause = own
         ? 'refuses the replication token, which must be a global management token'
         : `needs a token, and region "${this.local}" has no replication token (--replication-token-file)`;
-      throw new HttpError(503, `Permission denied. ${this.describe(region)} ${cause}`);
+      throw new HttpError(503, `${this.describe(region)} answered 403: ${quote(text)}. It ${cause}`);
     }
     if (status !== 200) throw new HttpError(503, `${this.describe(region)} answered ${status}: ${quote(text)}`);
     return text;

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { NO_RULES } from '../acl/rules.js';
 import { follow } from '../log/follow.js';
 import { decodeLogRecord } from '../log/records.js';
 import { declareAuthority } from '../region/authority.js';
@@ -25,6 +26,10 @@ function busy(): Cluster {
   const c = new ManagedCluster('a', 'b', 'c');
   c.send({ type: 'ApplyPool', name: 'gone', description: '', meta: {} });
   c.send({ type: 'DeletePool', name: 'gone' });
+  c.send({ type: 'BootstrapAcl', accessorId: 'root', secretHash: 'hash', resetIndex: null });
+  c.send({ type: 'ApplyAclPolicy', policy: { name: 'p', description: '', source: '', rules: NO_RULES } });
+  c.send({ type: 'ApplyAclRole', role: { id: 'r', name: 'r', description: '', policies: ['p'] }, isNew: true });
+  c.send({ type: 'DeleteAclObject', kind: 'policy', id: 'gone' });
   c.machines.add('stray');
   c.apply(pools({ blue: 1 }, { Joins: 'blue' }));
   c.complete();
