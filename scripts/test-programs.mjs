@@ -40,17 +40,15 @@ async function nomad() {
   process.env.DROVER_TEST_NOMAD = await findNomad();
 }
 
-function onPath(program) {
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => isExecutable(join(folder, program)));
-}
-
 async function kcat() {
-  if (!onPath('kcat')) throw new Error('Install kcat.');
+  const { findOnPath } = await fromDev('programs');
+  if (!findOnPath('kcat')) throw new Error('Install kcat.');
 }
 
 /** For the tests that start a Docker engine, and make namespaces and cgroups. */
 async function asRoot() {
-  if (process.platform === 'linux' && process.getuid() === 0 && ['apt-get', 'iptables', 'ip'].every(onPath)) return;
+  const { findOnPath } = await fromDev('programs');
+  if (process.platform === 'linux' && process.getuid() === 0 && ['apt-get', 'iptables', 'ip'].every(findOnPath)) return;
   throw new Error('Run as root on Debian, with iptables and iproute2 installed.');
 }
 
