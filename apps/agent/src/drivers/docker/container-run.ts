@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { timeOfDayMs } from '#libs/clock';
 import type { TaskSpec } from '#libs/domain';
+import { MAX_TIMER_MS } from '../../alarm.js';
 import { PassingError } from '../driver.js';
 import type { ExecRequest, Execution, Exit, RunPlace, TaskRun, Usage } from '../driver.js';
 import type { ContainerHandle } from '../handle.js';
@@ -15,8 +16,6 @@ import { copyLogs, type LogSource } from './log-copy.js';
 const RETRY_MS = 1000;
 /** An engine that hangs must not keep the agent from starting. */
 const LOOK_TIMEOUT_MS = 10_000;
-/** The longest wait that a timer takes. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const NS_PER_MS = 1e6;
 const SIGNAL_NUMBERS: ReadonlyMap<string, number> = new Map(
   process.platform === 'linux' ? Object.entries(constants.signals) : [],
@@ -104,7 +103,9 @@ export class ContainerRun implements TaskRun {
 
   async stats(): Promise<Usage | undefined> {
     const query = { stream: 'false', 'one-shot': 'true' };
-    const answer = await this.engine.json(statsSchema, 'GET', `${this.path}/stats`, { query }).catch(unless(404, 409));
+    const answer = await this.engine
+      .jsonIfAny(statsSchema, 'GET', `${this.path}/stats`, { query })
+      .catch(unless(404, 409));
     const { usage, stats = {} } = answer?.memory_stats ?? {};
     if (!answer || usage === undefined) return undefined;
     const { usage_in_usermode, usage_in_kernelmode } = answer.cpu_stats.cpu_usage;
@@ -132,7 +133,7 @@ export class ContainerRun implements TaskRun {
 
   private async stopped(abort: AbortSignal): Promise<void> {
     for (; ; await sleep(RETRY_MS, undefined, { signal: abort })) {
-      await this.engine.run('POST', `${this.path}/wait`, { abort }).catch(() => undefined);
+      await this.engine.run('POST', `${this.path}/wait`, { abort, isLong: true }).catch(() => undefined);
       if (!(await this.look(abort).catch(() => true))) return;
     }
   }

@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { unless, type Engine } from './engine.js';
+import { PassingError } from '../driver.js';
+import { EngineError, unless, type Engine } from './engine.js';
 
 export const NODE_LABEL = 'drover.node_id';
 export const ALLOCATION_LABEL = 'drover.alloc_id';
+
+/** A name is taken until its container's removal is done, and from before its creation is. */
+const NAME_TAKEN = { tries: 20, pauseMs: 250 };
 
 const addresses = z.object({ IPAddress: z.string().optional(), GlobalIPv6Address: z.string().optional() });
 const inspectionSchema = z.object({
@@ -45,10 +50,19 @@ export interface ContainerBody {
 
 /** A container of that name which this node left behind gives way. Returns the id. */
 export async function createContainer(engine: Engine, name: string, body: ContainerBody): Promise<string> {
-  const earlier = await inspect(engine, name);
-  if (earlier && earlier.Config.Labels?.[NODE_LABEL] === body.Labels[NODE_LABEL])
-    await removeContainer(engine, earlier.Id);
-  return (await engine.json(createdSchema, 'POST', '/containers/create', { query: { name }, body })).Id;
+  for (let tries = 1; ; tries += 1, await sleep(NAME_TAKEN.pauseMs)) {
+    const earlier = await inspect(engine, name);
+    if (earlier && earlier.Config.Labels?.[NODE_LABEL] === body.Labels[NODE_LABEL])
+      await removeContainer(engine, earlier.Id);
+    try {
+      return (await engine.json(createdSchema, 'POST', '/containers/create', { query: { name }, body })).Id;
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error;
+      if (error.status === 409 && tries < NAME_TAKEN.tries) continue;
+      // An image may be pruned just after its pull, and the next start pulls it again.
+      throw error.status === 409 || /no such image/i.test(error.message) ? new PassingError(error.message) : error;
+    }
+  }
 }
 
 export async function containersOfNode(engine: Engine, nodeId: string): Promise<{ id: string; allocId: string }[]> {

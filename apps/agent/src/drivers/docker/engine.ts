@@ -1,15 +1,21 @@
 // The Docker Engine API over plain HTTP. Paths carry no version, so each engine answers in its own.
 import { request, type IncomingMessage, type RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { PassingError } from '../driver.js';
+import { lineSplitter, type Frame } from './frames.js';
 
 /** For a call that should be brief. Creating a container from a large image on a busy disk is the slowest. */
 const CALL_TIMEOUT_MS = 5 * 60_000;
 /** Room for the list of several thousand containers. */
 const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
+/** Of a refusal that is not the engine's own, such as a proxy's page. */
+const MAX_QUOTED = 512;
+/** From an engine that is starting or stopping, or a proxy before it. */
+const UNAVAILABLE = [502, 503, 504];
+/** The container is already as the call asks. */
+const NOT_MODIFIED = 304;
 
 /** The engine answered, and said no. */
 export class EngineError extends Error {
@@ -34,31 +40,62 @@ export interface Call {
   /** A stream is sent as it is, and anything else as JSON. */
   readonly body?: Readable | object;
   readonly headers?: Readonly<Record<string, string>>;
-  /** Without one, the call has a time limit. */
   readonly abort?: AbortSignal;
+  /** The engine may be silent for as long as it likes, as while a container runs. Otherwise there is a limit. */
+  readonly isLong?: boolean;
 }
 
 type Method = 'GET' | 'POST' | 'DELETE';
 
-const progressSchema = z.object({ error: z.string().optional() });
+/** Newer engines give only `errorDetail`. */
+const progressSchema = z.object({
+  error: z.string().optional(),
+  errorDetail: z.object({ message: z.string().optional() }).nullish(),
+});
 const complaintSchema = z.object({ message: z.string() });
 
-async function textOf(response: IncomingMessage): Promise<string> {
-  let text = '';
-  for await (const chunk of response.setEncoding('utf8')) {
-    text += String(chunk);
-    if (text.length > MAX_ANSWER_BYTES) throw new RangeError(`Docker's answer is over ${MAX_ANSWER_BYTES} bytes`);
+/** Undefined unless the text is JSON of that shape. */
+function parsed<Value>(schema: z.ZodType<Value>, text: string): Value | undefined {
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
   }
-  return text;
 }
 
-async function refusalOf(response: IncomingMessage): Promise<EngineError> {
-  const text = await textOf(response);
-  const message = text.startsWith('{') ? complaintSchema.safeParse(JSON.parse(text)).data?.message : undefined;
-  return new EngineError(
-    response.statusCode ?? 0,
-    message ?? (text.trim() || `Docker answered ${response.statusCode}`),
-  );
+async function* bodyOf(response: IncomingMessage, abort?: AbortSignal): AsyncIterable<Buffer> {
+  try {
+    yield* response;
+  } catch {
+    abort?.throwIfAborted();
+    throw new PassingError('Docker broke off its answer');
+  }
+}
+
+async function textOf(body: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_ANSWER_BYTES) throw new RangeError(`Docker's answer is over ${MAX_ANSWER_BYTES} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+async function refusalOf(response: IncomingMessage): Promise<Error> {
+  const { statusCode = 0 } = response;
+  const text = (await textOf(bodyOf(response))).trim();
+  const message =
+    parsed(complaintSchema, text)?.message || text.slice(0, MAX_QUOTED) || `Docker answered ${statusCode}`;
+  return UNAVAILABLE.includes(statusCode) ? new PassingError(message) : new EngineError(statusCode, message);
+}
+
+function checkProgress(lines: readonly Frame[]): void {
+  for (const { data } of lines) {
+    const { error, errorDetail } = parsed(progressSchema, data.toString()) ?? {};
+    if (error || errorDetail) throw new EngineError(500, errorDetail?.message || error || 'Docker gave no cause');
+  }
 }
 
 function targetOf(address: string): RequestOptions {
@@ -69,15 +106,34 @@ function targetOf(address: string): RequestOptions {
 }
 
 export class Engine {
-  constructor(readonly address: string) {}
+  constructor(
+    readonly address: string,
+    private readonly timeoutMs: number = CALL_TIMEOUT_MS,
+  ) {}
 
   /** Resolves when the answer begins. */
-  async stream(method: Method, path: string, call: Call = {}): Promise<IncomingMessage> {
-    return (await this.send(method, path, call)).response;
+  async stream(method: Method, path: string, call: Call = {}): Promise<AsyncIterable<Buffer>> {
+    return bodyOf((await this.send(method, path, call)).response, call.abort);
   }
 
   async json<Value>(schema: z.ZodType<Value>, method: Method, path: string, call?: Call): Promise<Value> {
-    return schema.parse(JSON.parse(await textOf(await this.stream(method, path, call))));
+    const value = await this.jsonIfAny(schema, method, path, call);
+    if (value === undefined) throw new PassingError(`Docker's answer to ${method} ${path} is empty`);
+    return value;
+  }
+
+  /** Undefined if the answer is empty. */
+  async jsonIfAny<Value>(
+    schema: z.ZodType<Value>,
+    method: Method,
+    path: string,
+    call?: Call,
+  ): Promise<Value | undefined> {
+    const text = (await textOf(await this.stream(method, path, call))).trim();
+    const value = parsed(schema, text);
+    // Not quoted, since a container's description holds its environment.
+    if (text && value === undefined) throw new Error(`Docker's answer to ${method} ${path} is not the Engine API's`);
+    return value;
   }
 
   async run(method: Method, path: string, call?: Call): Promise<void> {
@@ -86,12 +142,9 @@ export class Engine {
 
   /** For a pull, a load or an import, whose failure comes as one of its lines of progress. */
   async runWithProgress(path: string, call: Call): Promise<void> {
-    const response = await this.stream('POST', path, call);
-    for await (const line of createInterface(response)) {
-      const { error } = line.startsWith('{') ? progressSchema.parse(JSON.parse(line)) : {};
-      if (error) throw new EngineError(500, error);
-    }
-    if (!response.complete) throw new PassingError('Docker broke off its answer');
+    const split = lineSplitter();
+    for await (const chunk of await this.stream('POST', path, call)) checkProgress(split(chunk));
+    checkProgress(split(Buffer.alloc(0)));
   }
 
   /** The connection itself, for input and output at once. */
@@ -115,7 +168,8 @@ export class Engine {
         path: query ? `${path}?${new URLSearchParams(query).toString()}` : path,
         headers: { 'Content-Type': type, ...call.headers },
         agent: false,
-        ...(abort ? { signal: abort } : { timeout: CALL_TIMEOUT_MS }),
+        ...(abort && { signal: abort }),
+        ...(!call.isLong && { timeout: this.timeoutMs }),
       });
       outgoing.on('timeout', () => outgoing.destroy(new Error('it did not answer in time')));
       outgoing.on('error', (error) =>
@@ -126,7 +180,8 @@ export class Engine {
         resolve({ response, socket });
       });
       outgoing.on('response', (response) => {
-        if ((response.statusCode ?? 0) < 300) resolve({ response });
+        const { statusCode = 0 } = response;
+        if (statusCode < 300 || statusCode === NOT_MODIFIED) resolve({ response });
         else refusalOf(response).then(reject, reject);
       });
       if (body instanceof Readable) body.on('error', (error) => outgoing.destroy(error)).pipe(outgoing);

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { z } from 'zod';
 import { DOCKER_HUB, parseImageName, registryOf, type DockerConfig, type ImageName } from '#libs/domain';
+import { MAX_TIMER_MS } from '../../alarm.js';
 import { atPlace, openRegular, resolveInside } from '../../disk/inside.js';
 import { PassingError, type StartRequest } from '../driver.js';
 import { EngineError, unless, type Engine } from './engine.js';
@@ -68,7 +69,7 @@ async function credentialsFor(
 async function pull(engine: Engine, config: DockerConfig, request: StartRequest, authFile?: string): Promise<void> {
   const image = parseImageName(config.image);
   const credentials = await credentialsFor(config, image, authFile);
-  const timeout = AbortSignal.timeout(Math.min(Math.ceil(config.image_pull_timeout), 2 ** 31 - 1));
+  const timeout = AbortSignal.timeout(Math.min(Math.ceil(config.image_pull_timeout), MAX_TIMER_MS));
   const attempt = (given: Credentials = {}): Promise<void> => {
     // Go wants the URL alphabet with its padding.
     const encoded = Buffer.from(JSON.stringify(given)).toString('base64').replaceAll('+', '-').replaceAll('/', '_');
@@ -76,6 +77,7 @@ async function pull(engine: Engine, config: DockerConfig, request: StartRequest,
       query: { fromImage: image.repository, tag: image.version },
       headers: { 'X-Registry-Auth': encoded },
       abort: AbortSignal.any([request.abort, timeout]),
+      isLong: true,
     });
   };
   request.note(`Downloading image ${image.reference}`);
@@ -87,7 +89,7 @@ async function pull(engine: Engine, config: DockerConfig, request: StartRequest,
     if (request.abort.aborted || !(error instanceof Error)) throw error;
     const cause = timeout.aborted ? 'image_pull_timeout has passed' : error.message;
     const message = `cannot pull ${image.reference}: ${cause}`;
-    throw LASTING_REFUSAL.test(cause) ? new Error(message) : new PassingError(message);
+    throw error instanceof EngineError && LASTING_REFUSAL.test(cause) ? new Error(message) : new PassingError(message);
   }
 }
 
@@ -96,7 +98,7 @@ function load(engine: Engine, file: string, { context: { directory, task }, abor
   const path = resolveInside(directory, task.Name, file.startsWith('/') ? file : `local/${file}`);
   return atPlace(directory, path, {}, async ({ at }) => {
     const body = (await openRegular(at)).handle.createReadStream();
-    await engine.runWithProgress('/images/load', { body, abort }).finally(() => body.destroy());
+    await engine.runWithProgress('/images/load', { body, abort, isLong: true }).finally(() => body.destroy());
   });
 }
 

@@ -125,7 +125,7 @@ export async function copyLogs(source: LogSource, place: RunPlace, follow: boole
     const query = { stdout: '1', stderr: '1', timestamps: '1', follow: String(follow), tail: String(tail) };
     const split = isTerminal ? lineSplitter() : frameSplitter();
     let joinsUp = tail === 'all';
-    for await (const chunk of await engine.stream('GET', `/containers/${id}/logs`, { query, abort })) {
+    for await (const chunk of await engine.stream('GET', `/containers/${id}/logs`, { query, abort, isLong: true })) {
       abort.throwIfAborted();
       const frames = split(chunk);
       if (!frames[0]) continue;
