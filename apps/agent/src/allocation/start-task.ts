@@ -1,13 +1,12 @@
 // From a task's turn to the start of its command: files, templates, and then the driver.
 import { isPoststop, mayStart } from '#libs/domain';
+import { isShortage } from '../disk/held-directory.js';
 import { PassingError, type HeldRun } from '../drivers/index.js';
 import { DownloadError, furnish } from './furnish-task.js';
 import * as step from './task-record.js';
 import type { TaskRunner } from './task-runner.js';
 import { NOT_YET, NOW } from './wakeup.js';
 
-/** A machine that is short of something now may not be later. */
-const PASSING_ERRORS = ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOSPC', 'EDQUOT', 'EIO'];
 /** Nothing stops a poststop task, so a template that lacks its data would hold the allocation for ever. */
 const POSTSTOP_TEMPLATE_PATIENCE_MS = 60_000;
 
@@ -54,7 +53,7 @@ function failToStart(task: TaskRunner, error: unknown): void {
   }
   const cause = code === 'E2BIG' ? 'its arguments and environment are too long for this system' : message;
   const record = step.noted(task.record, { type: 'Driver Failure', message: `Cannot start the task: ${cause}` });
-  const mayPass = error instanceof PassingError || PASSING_ERRORS.includes(code);
+  const mayPass = error instanceof PassingError || isShortage(error);
   task.update(mayPass ? task.byPolicy(record) : step.finished(record, 'Error was unrecoverable'));
 }
 

@@ -12,6 +12,10 @@ export interface Owner {
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
+const SHORTAGES = ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOSPC', 'EDQUOT', 'EIO'];
+/** A machine that is short of something now may not be later. */
+export const isShortage = (error: unknown): boolean => SHORTAGES.includes(codeOf(error));
+
 /** An open directory. Its paths lead into it even if a task meanwhile puts a symbolic link in its place. */
 export class HeldDirectory {
   /** Valid until it is closed. */

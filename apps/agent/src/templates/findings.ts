@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_NEEDS, MAX_RENDERED_LENGTH, needKey, type ClusterNeed, type Finding, type Need } from '#libs/domain';
-import { codeOf } from '../disk/held-directory.js';
+import { codeOf, isShortage } from '../disk/held-directory.js';
 import { readInside, resolveInside } from '../disk/inside.js';
 import type { TemplateHost } from './host.js';
 
 /** After the API has refused a lookup, as when it is busy. */
 const ASK_AGAIN_MS = 2000;
-/** Errors of a machine that is short of something now, and may not be later. */
-export const PASSING_ERRORS = ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOSPC', 'EDQUOT', 'EIO'];
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
@@ -51,7 +49,7 @@ export class Findings {
       return { kind: 'text', text: bytes.toString() };
     } catch (error) {
       if (codeOf(error) === 'ENOENT') return { kind: 'absent' };
-      return { kind: PASSING_ERRORS.includes(codeOf(error)) ? 'unavailable' : 'forbidden', reason: messageOf(error) };
+      return { kind: isShortage(error) ? 'unavailable' : 'forbidden', reason: messageOf(error) };
     }
   }
 

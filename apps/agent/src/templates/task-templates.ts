@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { timeOfDayMs } from '#libs/clock';
 import { nsToMs } from '#libs/domain';
 import { Alarm } from '../alarm.js';
-import { codeOf } from '../disk/held-directory.js';
+import { isShortage } from '../disk/held-directory.js';
 import { applyChangeModes } from './change-modes.js';
-import { Findings, messageOf, PASSING_ERRORS } from './findings.js';
+import { Findings, messageOf } from './findings.js';
 import type { TemplateHost } from './host.js';
 import { Rendition } from './rendition.js';
 
@@ -115,7 +115,7 @@ export class TaskTemplates {
         if (await rendition.refresh(settleStart !== undefined)) wrote = true;
       } catch (error) {
         const problem = `${rendition.spec.DestPath}: ${messageOf(error)}`;
-        if (!PASSING_ERRORS.includes(codeOf(error))) throw new Error(problem);
+        if (!isShortage(error)) throw new Error(problem);
         obstacles.push(`Cannot render ${problem}`);
       }
     }
