@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
@@ -52,7 +52,7 @@ const untilStarted = () => until(() => existsSync(join(directory, 'm1/agent/node
 async function dieWhile(code) {
   const source = `
     import { CommandProvider, ProcessProvider } from '#apps/provisioner';
-    import { localSystem } from './dist/apps/cli/src/service/providers.js';
+    import { localSystem, openProvidersFor } from './dist/apps/cli/src/service/providers.js';
     const { order, ...options } = { ...JSON.parse(process.env.GIVEN), signal: new AbortController().signal };
     const die = () => process.kill(process.pid, 'SIGKILL');
     ${code}`;
@@ -68,6 +68,16 @@ test('a member has one agent however often it is created, also by a later provis
   await reopen();
   await Promise.all([provider.create(order), provider.create(order)]);
   expect([before.length, pids(), await provider.list()]).toEqual([1, before, ['m1']]);
+});
+
+test("a member's agent gets the driver flags", async () => {
+  await dieWhile(`
+    const flags = { address: options.addresses, processDir: options.directory, rawExec: false, exec: false, docker: false };
+    await (await openProvidersFor({ signal: options.signal, keep() {} }, flags)).process.create(order);
+    die();`);
+  const lines = () => readFileSync(join(directory, 'm1/agent.log'), 'utf8').split('\n').slice(0, -1);
+  const line = await until(() => lines().find((each) => each.includes('Looked for drivers')));
+  expect(JSON.parse(line).drivers).toEqual([]);
 });
 
 test('a create that is killed before it has recorded its process starts no agent', async () => {

@@ -33,6 +33,8 @@ const HOLD = 'read -r go && exec "$@" </dev/null';
 export interface LocalSystem {
   /** The program and first arguments that run `drover`. */
   readonly drover: readonly string[];
+  /** The `DROVER_*` settings of every member's agent, such as its drivers. */
+  readonly agentVariables?: Readonly<Record<string, string>>;
   /** Names the process that has this pid now, in a way that no later one shares. */
   identify(pid: number): Identity | undefined;
   kill(identity: Identity): Promise<void>;
@@ -99,7 +101,7 @@ export class Machine {
     const log = openSync(join(this.directory, 'agent.log'), 'a');
     const child = spawn('/bin/sh', ['-c', HOLD, 'drover-member', ...agent], {
       cwd: this.directory,
-      env: { ...inheritedEnvironment(), PATH },
+      env: { ...inheritedEnvironment(), ...this.system.agentVariables, PATH },
       detached: true,
       stdio: ['pipe', log, log],
     });
