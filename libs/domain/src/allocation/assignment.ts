@@ -70,6 +70,13 @@ export function diskSourceOf(state: State, alloc: Allocation): Assignment['diskF
   return { allocId: previous.id, nodeId: previous.nodeId };
 }
 
+/** Whether that copy held the slot at some time before this one. */
+export function isPredecessor(state: State, allocId: string, { previousId }: Allocation): boolean {
+  let previous = state.allocations.get(previousId);
+  while (previous && previous.id !== allocId) previous = state.allocations.get(previous.previousId);
+  return previous !== undefined;
+}
+
 /** A deployment's copies are judged by the `update` block, and other copies by `migrate`. */
 function healthWatchOf(state: State, alloc: Allocation): HealthWatch | null {
   const group = groupOf(versionOf(state, alloc).job.spec, alloc.group);
