@@ -93,6 +93,9 @@ function checkWhole(group: GroupSpec, type: JobSpec['Type'], report: Report): vo
   }
   const why = asksForSurge(group) && mustStopFirst(group);
   if (why) report.warn(`surge does not apply: with ${why}, a copy stops before its replacement starts`);
+  else if (asksForSurge(group) && group.EphemeralDisk.Sticky) {
+    report.warn('with surge, a replacement starts with an empty ephemeral_disk; set migrate = true to keep the data');
+  }
 
   const services = [group, ...group.Tasks].flatMap((owner) => owner.Services);
   if (new Set(services.map((service) => service.Provider)).size > 1) {

@@ -79,7 +79,7 @@ function warnOfUnusedMemoryMax({ NodePool, TaskGroups }: JobSpec, target: Target
   if (target.oversubscribesIn?.(NodePool)) return;
   for (const group of TaskGroups) {
     for (const task of group.Tasks.filter(({ Resources }) => Resources.MemoryMaxMB !== 0)) {
-      const text = `memory_max is ignored; allow memory oversubscription in node pool ${quote(NodePool)} or in the scheduler's configuration`;
+      const text = `memory_max is ignored; allow memory oversubscription with "nomad operator scheduler set-config", or run it in a node pool that allows it`;
       report.within('group', group.Name).within('task', task.Name).warn(text);
     }
   }

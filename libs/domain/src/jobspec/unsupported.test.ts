@@ -39,6 +39,7 @@ test.each([
   ['"podman"', { task: { Driver: 'podman', Config: { image: 'redis' } } }],
   ['surge is ignored on a batch job', { job: { Type: 'batch' }, group: { Meta: { drover_surge: '1' } } }],
   ['memory_max is ignored; allow memory oversubscription', { task: { Resources: { MemoryMaxMB: 500 } } }],
+  ['starts with an empty ephemeral_disk', { group: { Meta: { drover_surge: '1' }, EphemeralDisk: { Sticky: true } } }],
   [
     'with a migrating ephemeral_disk, a copy stops',
     { group: { Meta: { drover_surge: '1' }, EphemeralDisk: { Migrate: true } } },
