@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { expect, test } from '@jest/globals';
 import { pack } from 'tar-stream';
 import { useAllocationDirectory } from '../testing/artifacts.js';
@@ -85,4 +87,23 @@ test('a bomb meets the limits', async () => {
   await expect(place.fetch(big, {}, { limits })).rejects.toThrow('more than 100000 bytes');
   const many = served('many.tar', await tarOf([{ name: 'a' }, link('b', 'a', 'link'), { name: 'c' }]));
   await expect(place.fetch(many, {}, { limits })).rejects.toThrow('more than 2 files');
+});
+
+test.each([
+  ['a.tar.xz', 'xz'],
+  ['a.bz2', 'bzip2'],
+  ['a.tar.zst', 'zstd'],
+  ['a.git', 'git'],
+])('a node that lacks the program for %s names it', async (name, program) => {
+  // A real process, since Jest's copy of the environment is not the one that children get.
+  const source = `${program === 'git' ? 'git::' : ''}${served(name, 'x')}`;
+  const script = `
+    const { fetchArtifact } = await import('./dist/apps/agent/src/artifacts/fetch-artifact.js');
+    const [GetterSource, root] = process.argv.slice(1);
+    const spec = { GetterSource, GetterOptions: {}, GetterHeaders: {}, GetterMode: 'any', RelativeDest: 'local/' };
+    const order = { root, task: 't', staging: root + '.new', abort: new AbortController().signal, fill: String };
+    await fetchArtifact(spec, order).catch((error) => console.log(error.message));`;
+  const args = ['--input-type=module', '-e', script, source, place.root];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env: { PATH: place.top } });
+  expect(stdout).toContain(`this node has no ${program} program: install it`);
 });

@@ -16,7 +16,7 @@ beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   address = `tcp://127.0.0.1:${(server.address() as AddressInfo).port}`;
 });
-afterAll(() => void server.close().closeAllConnections());
+afterAll(() => server.close().closeAllConnections());
 
 function engineThat(...script: Answer[]): Engine {
   answers = script;
