@@ -57,9 +57,11 @@ describe('every route', () => {
     const passed = new Set<string>();
     for (const { method, url } of served.values()) {
       const key = routeKey(method, url);
-      if (ROUTES[key] === OPEN || (method === 'HEAD' && passed.has(key))) continue;
-      const { status } = await holder.send(method, url.slice('/v1/'.length).replaceAll(/:\w+|\*/g, 'x'));
-      if (status !== 403) passed.add(key);
+      if (ROUTES[key] === OPEN) continue;
+      const target = `http://127.0.0.1:${stack.api.running.port}${url.replaceAll(/:\w+|\*/g, 'x')}`;
+      const answer = await fetch(target, { method, headers: { 'X-Nomad-Token': holder.secret } });
+      await answer.body?.cancel();
+      if (answer.status !== 403) passed.add(key);
     }
     return [...passed].sort();
   }
@@ -90,6 +92,7 @@ describe('every route', () => {
   test('refuses a token without rights, or shows it only what is its own', async () => {
     const nobody = await stack.root.grant('nobody', '');
     expect(await notRefused(nobody)).toEqual([
+      'GET /openapi.json',
       'GET /v1/acl/policies',
       'GET /v1/acl/policy/self',
       'GET /v1/acl/roles',
@@ -97,6 +100,7 @@ describe('every route', () => {
       'GET /v1/asyncapi.json',
       'GET /v1/namespaces',
       'GET /v1/node/pools',
+      'GET /v1/openapi.json',
       'GET /v1/vars',
       'PUT /v1/search',
     ]);
