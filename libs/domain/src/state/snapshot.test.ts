@@ -8,6 +8,7 @@ import {
   batch,
   Cluster,
   COLLECT_GARBAGE,
+  configureScheduler,
   drainNodes,
   HOUR,
   ManagedCluster,
@@ -30,6 +31,16 @@ function busy(): Cluster {
   c.send({ type: 'ApplyAclPolicy', policy: { name: 'p', description: '', source: '', rules: NO_RULES } });
   c.send({ type: 'ApplyAclRole', role: { id: 'r', name: 'r', description: '', policies: ['p'] }, isNew: true });
   c.send({ type: 'DeleteAclObject', kind: 'policy', id: 'gone' });
+  c.send(configureScheduler({ algorithm: 'spread' }));
+  c.send({ type: 'ImportNodes', items: [{ node: { v: 1, nomad: { ID: 'old', Name: 'old' } } }] });
+  const place = { partition: 0, offset: 0, answeredBefore: 0, topicId: 'topic', mark: 'mark' };
+  const events = [
+    { type: 'VariablePut', namespace: 'default', path: 'a', sealed: { keyId: 'key', box: 'box' }, lock: null },
+    { type: 'MessageReceived', key: 'key', source: 'test', messageId: '1' },
+    { type: 'InboxAdvanced', place },
+    { type: 'UpgradeBegun', level: 1 },
+  ] as const;
+  c.commit('others', { result: { ok: true }, events });
   c.machines.add('stray');
   c.apply(pools({ blue: 1 }, { Joins: 'blue' }));
   c.complete();
