@@ -26,6 +26,25 @@ const rows = ({ state }) => [...encodeImage(captureState(state))].filter((line) 
 const specOf = (nomad) => parseJob(nomad, { region: 'global' }).spec;
 const ownCopies = (cluster) => cluster.allocations().filter(({ imported }) => !imported);
 
+test("a job's missing namespace and pool are created with a warning, unless the job or they were refused", () => {
+  const cluster = new Cluster();
+  const body = {
+    NodePools: [{ Name: 'odd', SchedulerConfiguration: { SchedulerAlgorithm: 'odd' } }],
+    Namespaces: [{ Name: 'ml' }],
+    Jobs: [
+      { ...job, Namespace: 'team', NodePool: 'gpu' },
+      { ...job, Namespace: 'ml' },
+      { ...job, NodePool: 'odd' },
+      { ID: 'empty', Namespace: 'unused' },
+    ],
+  };
+  const verdicts = load(cluster, body);
+  const implied = verdicts.filter(({ warnings }) => warnings.some((warning) => warning.includes('is created')));
+  expect(implied.map(({ name, status }) => `${name} ${status}`)).toEqual(['gpu imported', 'team imported']);
+  expect(cluster.state.jobs.all().map(({ namespace }) => namespace)).toEqual(['team', 'ml']);
+  expect(statuses(load(cluster, body))).not.toContain('imported');
+});
+
 test('the log holds what was given, and a snapshot only current shapes', () => {
   const cluster = new Cluster();
   load(cluster, { ...old, Nodes: [{ ...node, SecretID: 'hush' }] });

@@ -6,6 +6,7 @@ import type { State } from '../state/state.js';
 import { importDeciders, type Outcome } from './decide.js';
 import { allocationOf, jobOf, nodeOf, type Destination } from './documents.js';
 import { Fields, type Json } from './fields.js';
+import { IMPLIED_WARNING, impliedHomes } from './implied.js';
 import type { ImportCommand } from './model.js';
 import { IMPORT_LISTS, type ImportList, type ImportRequest } from './request.js';
 import { namespaceOf, poolOf } from './settings.js';
@@ -85,10 +86,21 @@ function batchOf(list: ImportList, objects: readonly Json[], to: Destination): B
   return { list, objects, command: commands[list](), subjects, refused };
 }
 
+function* impliedBatches(request: ImportRequest, to: Destination): Iterable<Batch> {
+  const homes = impliedHomes(request, to);
+  for (const list of ['NodePools', 'Namespaces'] as const) {
+    for (const objects of chunksOf(homes[list])) {
+      const batch = batchOf(list, objects, to);
+      yield { ...batch, subjects: batch.subjects.map((subject) => ({ ...subject, warnings: [IMPLIED_WARNING] })) };
+    }
+  }
+}
+
 /** Each batch is made only when it is asked for, from the state as the earlier ones have left it. */
-export function* importBatches({ lists }: ImportRequest, destination: () => Destination): Iterable<Batch> {
+export function* importBatches(request: ImportRequest, destination: () => Destination): Iterable<Batch> {
   for (const list of IMPORT_LISTS) {
-    for (const objects of chunksOf(lists[list])) yield batchOf(list, objects, destination());
+    if (list === 'Jobs') yield* impliedBatches(request, destination());
+    for (const objects of chunksOf(request.lists[list])) yield batchOf(list, objects, destination());
   }
 }
 
