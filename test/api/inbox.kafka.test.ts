@@ -158,6 +158,31 @@ test('kill -9 between commits and their receipts loses none, repeats no effect a
   expect(await applied('crash')).toEqual(backlog.map((_, at) => String(at)));
 });
 
+test('a heartbeat that is repeated, or read again after a crash, does not bring back a node that went down', async () => {
+  const nodeId = randomUUID();
+  const [beat, after] = [cloudEvent('node.heartbeat', nodeId), pool('beaten')];
+  const revivals = () => commits.filter(({ cause }) => cause === 'ReviveForeignNode');
+  await outside.send([cloudEvent('node.register', nodeId, foreignNode('silent')), beat, after]);
+  await outside.receiptsThrough(after.id);
+  await reconciler.stop();
+  reconciler = await startReconciler({ log, instance: 'test', logger, nodeTimeoutMs: 500 });
+  await until(() => log.state.nodes.get(nodeId)?.status === 'down');
+  const repeat = await fetch(`${running()[0]!.url}/v1/inbox`, { method: 'POST', body: JSON.stringify(beat) });
+  expect(await repeat.json()).toMatchObject({ data: ACCEPTED });
+
+  // With no bookmark, the next API goes back to where the log knows every receipt to have been published.
+  await killApis();
+  await outside.admin.fetchTopicMetadata({ topics: [INBOX, RECEIPTS] });
+  await outside.admin.deleteTopicRecords({ topic: RECEIPTS, partitions: [{ partition: 0, offset: '-1' }] });
+  await startApi();
+  expect(keysOf(await receipts())).toContain(beat.id);
+  await log.caughtUp();
+  expect(revivals()).toEqual([]);
+  await outside.send([cloudEvent('node.heartbeat', nodeId)]);
+  await receipts();
+  await until(() => revivals().length === 1);
+});
+
 test('what Kafka deleted unread is told of, and a topic that is made again is read from its start', async () => {
   const { admin } = outside;
   await killApis();

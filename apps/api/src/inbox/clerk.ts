@@ -10,6 +10,7 @@ import { Federation, regionOfJobWrite, SharedWrites, type Asker } from '../regio
 import type { CloudEvent, Identity, Message } from './cloud-event.js';
 import { forward } from './forward.js';
 import { MESSAGE_TYPES, type MessageType, type Order } from './message-types.js';
+import { Pulses, type Pulse } from './pulses.js';
 import type { Verdict } from './receipt.js';
 import { currentType } from './versions.js';
 
@@ -24,13 +25,8 @@ export interface Arrival {
   readonly canRetry: boolean;
   /** The request that brought it, under whose token it acts. Without one it acts under the inbox's policy. */
   readonly call?: Call;
-}
-
-/** A heartbeat that changes nothing, and so stays out of the log. */
-export interface Pulse {
-  readonly verdict: Verdict;
-  /** The node to vouch for, unless it was refused. */
-  readonly nodeId: string | null;
+  /** The log has consumed the topic past it, so it has had its effect. */
+  readonly isConsumed?: boolean;
 }
 
 function refusing(error: string): Order {
@@ -40,6 +36,8 @@ function refusing(error: string): Order {
 /** Turns messages into commands, in the same way for the topic and for HTTP. */
 @Injectable()
 export class Clerk {
+  private readonly pulses = new Pulses();
+
   constructor(
     @Inject(REGION_LOG) private readonly log: RegionLog,
     @Inject(OPTIONS) private readonly options: ApiOptions,
@@ -49,9 +47,9 @@ export class Clerk {
     private readonly federation: Federation,
   ) {}
 
-  /** The first receipt of a message that the log has answered. */
+  /** The first receipt of a message that the log has answered, or of a recent pulse. */
   recall({ key }: Identity): Verdict | undefined {
-    return this.log.state.receipts.get(key);
+    return this.log.state.receipts.get(key) ?? this.pulses.recall(key);
   }
 
   /** What is wrong with a message becomes an order too, so that a repeat gets the same refusal. */
@@ -59,7 +57,8 @@ export class Clerk {
     try {
       const order = await this.orderOf(message.open(), arrival, this.askerOf(arrival));
       const { command } = order;
-      return command.type === 'ReviveForeignNode' ? ((await this.pulse(command.nodeId, arrival)) ?? order) : order;
+      if (command.type !== 'ReviveForeignNode') return order;
+      return (await this.pulse(message.identity, command.nodeId, arrival)) ?? order;
     } catch (error) {
       if (error instanceof LogUnavailable || arrival.signal.aborted) throw error;
       const isPassing = !(error instanceof HttpError) || error.status >= 500 || error.status === 429;
@@ -78,8 +77,10 @@ export class Clerk {
     return this.log.send(signedBy(call?.caller?.token?.accessorId, command), actor, delivery);
   }
 
-  async vouchFor(nodeIds: readonly string[]): Promise<void> {
+  async takePulses(pulses: readonly Pulse[]): Promise<void> {
+    const nodeIds = pulses.flatMap(({ nodeId }) => nodeId ?? []);
     if (nodeIds.length > 0) await this.log.signal({ type: 'NodesHeard', nodeIds: [...new Set(nodeIds)] });
+    for (const pulse of pulses) this.pulses.remember(pulse);
   }
 
   private askerOf({ call }: Arrival): Asker {
@@ -125,14 +126,16 @@ export class Clerk {
   }
 
   /** Null if the node has to be brought back. */
-  private async pulse(nodeId: string, { settle }: Arrival): Promise<Pulse | null> {
+  private async pulse({ key }: Identity, nodeId: string, { settle, isConsumed }: Arrival): Promise<Pulse | null> {
     const lookUp = (): Node | undefined => this.log.state.nodes.get(nodeId);
     const known = lookUp();
     // An earlier message may be about to register or revive it. None can take it out of touch.
     if (!known || !isInTouch(known)) await settle();
     const own = asForeign(lookUp());
-    if (!own.ok) return { verdict: { index: 0, error: own.message }, nodeId: null };
-    // An index that does not move, so that a repeat gets the same receipt with nothing remembered.
-    return isInTouch(own.node) ? { verdict: { index: own.node.createIndex }, nodeId } : null;
+    if (!own.ok) return { key, verdict: { index: 0, error: own.message }, nodeId: null };
+    // An index that does not move, so that a repeat gets the same receipt from an API that does not remember it.
+    const verdict = { index: own.node.createIndex };
+    if (isConsumed) return { key, verdict, nodeId: null };
+    return isInTouch(own.node) ? { key, verdict, nodeId } : null;
   }
 }

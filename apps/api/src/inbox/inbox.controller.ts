@@ -59,7 +59,7 @@ export class InboxController {
       call,
     });
     if ('verdict' in step) {
-      if (step.nodeId !== null) await clerk.vouchFor([step.nodeId]);
+      await clerk.takePulses([step]);
       return step.verdict;
     }
     const { result } = await clerk.send(message.identity, step, null, call);

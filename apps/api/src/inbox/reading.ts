@@ -5,6 +5,7 @@ import { Chain } from './chain.js';
 import type { Clerk } from './clerk.js';
 import { binaryAttributes, garbage, readMessage, type Garbage, type Message } from './cloud-event.js';
 import { HEARTBEAT } from './message-types.js';
+import type { Pulse } from './pulses.js';
 import { receiptEvent, type Verdict } from './receipt.js';
 import { resume, type Resumption } from './resume.js';
 
@@ -111,17 +112,17 @@ export class Reading {
 
   private async answer({ partition, letters, next }: Parcel): Promise<void> {
     const { clerk, mailbox } = this.parts;
-    const heard: string[] = [];
+    const pulses: Pulse[] = [];
     const replies: (() => Reply[])[] = [];
     for (const letter of letters) {
       this.signal.throwIfAborted();
       const [message, spot] = [messageIn(letter), { partition, offset: letter.offset }];
       const verdict = message.identity
-        ? await this.take(message, spot, heard)
+        ? await this.take(message, spot, pulses)
         : { index: 0, error: message.error, spot };
       replies.push(() => this.replyTo(letter, message, spot, verdict));
     }
-    await Promise.all([this.chain.settle(), clerk.vouchFor(heard)]);
+    await Promise.all([this.chain.settle(), clerk.takePulses(pulses)]);
     this.signal.throwIfAborted();
     const answeredBefore = this.answeredBefore.with(partition, next);
     const bookmark = encodeBookmark({ type: 'inbox-bookmark', topicId: this.survey.topicId, answeredBefore });
@@ -133,17 +134,24 @@ export class Reading {
   }
 
   /** Returns a verdict only if the log will not hold one. */
-  private async take(message: Message, spot: Spot, heard: string[]): Promise<Verdict | undefined> {
+  private async take(message: Message, spot: Spot, pulses: Pulse[]): Promise<Verdict | undefined> {
     const { chain, signal, parts } = this;
     const { identity } = message;
     if (chain.carries(identity) || parts.clerk.recall(identity)) return undefined;
     const isConsumed = spot.offset < (this.starts[spot.partition]?.consumedBefore ?? 0);
     if (isConsumed && !(typeof message.type === 'string' && message.type.startsWith(HEARTBEAT))) return undefined;
 
-    const step = await parts.clerk.prepare(message, { settle: chain.settle, via: [], signal, canRetry: false });
+    const step = await parts.clerk.prepare(message, {
+      settle: chain.settle,
+      via: [],
+      signal,
+      canRetry: false,
+      isConsumed,
+    });
     if ('verdict' in step) {
-      if (step.nodeId !== null) heard.push(step.nodeId);
-      return { ...step.verdict, spot };
+      const verdict = { ...step.verdict, spot };
+      pulses.push({ ...step, verdict });
+      return verdict;
     }
     const answeredBefore = this.answeredBefore[spot.partition] ?? 0;
     chain.send(identity, step, { ...spot, topicId: this.survey.topicId, answeredBefore });
