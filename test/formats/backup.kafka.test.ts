@@ -65,7 +65,7 @@ test('a damaged archive, or one of another region, writes nothing', async () => 
   bytes[bytes.length >> 1]! ^= 1;
   await writeFile(`${archive}.bad`, bytes);
   const target = `--data-dir=${join(directory, 'target')}`;
-  expect(await runDrover(['restore', `${archive}.bad`, target])).toEqual(ended(1, /Cannot use the archive/));
+  expect(await runDrover(['restore', `${archive}.bad`, target])).toEqual(ended(1, /Cannot use the archive .*damaged/));
   expect(await runDrover(['restore', archive, target, '--region=eu'])).toEqual(ended(1, /region "global", not "eu"/));
   expect(await readdir(directory)).not.toContain('target');
 });
@@ -87,7 +87,16 @@ test('restored onto Kafka, the cluster carries on, and its task is not restarted
 });
 
 test('verify passes, and then names a row that was changed, one that was deleted and one that was added', async () => {
-  expect(await runDrover(['verify', `--address=${api.url}`])).toEqual(ended(0, /OK: they agree/));
+  expect(await runDrover(['verify', `--address=${api.url}`])).toEqual(
+    ended(0, /History: +to index [1-9].*\nOK: they agree/),
+  );
+  await sql(`INSERT INTO drover_subjects VALUES ('stranger', 1, NULL, true, false)`);
+  expect(await api.get('/v1/operator/verify')).toMatchObject({
+    Differences: [expect.stringMatching(/^history: drover_subjects has rows/)],
+  });
+  await sql(`UPDATE drover_commits SET revisions = replace(revisions, '"Priority":50', '"Priority":52')`);
+  await sql(`DELETE FROM drover_commits WHERE commit_index = 2`);
+  await sql(`DELETE FROM drover_subjects WHERE commit_index = 1`);
   await sql(`UPDATE drover_job_versions SET body = replace(body, '"Priority":50', '"Priority":51')`);
   await sql(`UPDATE drover_pools SET key = 'other' WHERE key = 'default'`);
   const stores = [`--kafka-brokers=${kafka.brokers.join()}`, `--database-url=${postgres.url}`];
@@ -96,4 +105,7 @@ test('verify passes, and then names a row that was changed, one that was deleted
   expect(output).toMatch(/jobVersions "default\/web.*Priority is 51, and should be 50/);
   expect(output).toMatch(/pools "default".*it is missing/);
   expect(output).toMatch(/pools "other".*the log has no such row/);
+  expect(output).toMatch(/history: commit 1: subjects.* is nothing/);
+  expect(output).toMatch(/history: commit 2: it is missing/);
+  expect(output).toMatch(/history: commit \d+: .*Priority is 52, and should be 50/);
 });

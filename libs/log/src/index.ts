@@ -18,7 +18,7 @@ export { startMicroservice, type RunningMicroservice, type RunningService } from
 export { NestLogger } from './nest/nest-logger.js';
 export { TopicServer } from './nest/topic-server.js';
 
-export { planArchive, readArchive, writeArchive } from './backup/archive.js';
+export { ArchiveDamaged, planArchive, readArchive, writeArchive } from './backup/archive.js';
 export { checkArchive, restoreArchive, type CheckedArchive } from './backup/restore.js';
 export { auditLog } from './backup/verify.js';
 export { servicesBelow } from './format/announcements.js';

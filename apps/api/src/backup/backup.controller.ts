@@ -51,6 +51,7 @@ export class BackupController {
       await log.caughtUp();
       // Only so that the database is at every answered write.
       await this.projection.read(async () => undefined);
+      await this.projection.readHistory(async () => undefined);
       return call.json(await verify({ topics: log.topics, database, logger, signal: call.abandoned() }));
     });
   }

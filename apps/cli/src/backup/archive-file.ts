@@ -1,12 +1,13 @@
 import { createReadStream } from 'node:fs';
-import { checkArchive, type CheckedArchive } from '#libs/log';
+import { ArchiveDamaged, checkArchive, type CheckedArchive } from '#libs/log';
 import { messageOf } from '../service/lifetime.js';
 
 export async function checkArchiveFile(file: string): Promise<CheckedArchive> {
   try {
     return await checkArchive(() => createReadStream(file));
   } catch (error) {
-    throw new Error(`Cannot use the archive ${file}. ${messageOf(error)}`, { cause: error });
+    const verdict = error instanceof ArchiveDamaged ? ', which is damaged or is no backup' : '';
+    throw new Error(`Cannot use the archive ${file}${verdict}. ${messageOf(error)}`, { cause: error });
   }
 }
 

@@ -20,6 +20,7 @@ const verdictSchema: z.ZodType<Verdict> = z.object({
   SnapshotIndex: z.number().nullable(),
   DatabaseIndex: z.number().nullable(),
   Rows: z.number(),
+  HistoryIndex: z.number().nullable(),
   Differences: z.array(z.string()),
 });
 
@@ -68,11 +69,12 @@ async function verdictFor(flags: VerifyFlags): Promise<Verdict> {
 export async function runVerify(file: string | undefined, flags: VerifyFlags): Promise<void> {
   if (file !== undefined)
     return say(`OK: ${file} is whole, and holds ${describeArchive(await checkArchiveFile(file))}.`);
-  const { Index, SnapshotIndex, DatabaseIndex, Rows, Differences } = await verdictFor(flags);
+  const { Index, SnapshotIndex, DatabaseIndex, Rows, HistoryIndex, Differences } = await verdictFor(flags);
   say(`Replay:   to index ${Index}`);
   say(`Snapshot: ${SnapshotIndex === null ? 'none has been taken' : `at index ${SnapshotIndex}, and its tail`}`);
   say(`Database: ${DatabaseIndex === null ? 'none, so not compared' : `${Rows} rows at index ${DatabaseIndex}`}`);
   if (DatabaseIndex !== null && DatabaseIndex < Index) say('          It has yet to take the later commits.');
+  if (HistoryIndex !== null) say(`History:  to index ${HistoryIndex}`);
   if (Differences.length === 0) return say('OK: they agree.');
   for (const difference of Differences) say(`  ${difference}`);
   throw new Error('The differences from the log are listed above. docs/backup.md says how to rebuild what differs.');

@@ -33,7 +33,7 @@ interface Mention {
   decided: boolean;
 }
 
-function mentionsIn({ entries, revisions }: Chapter): Map<Subject, Mention> {
+export function mentionsIn({ entries, revisions }: Chapter): Map<Subject, Mention> {
   const mentions = new Map<Subject, Mention>();
   const mention = (subject: Subject): Mention => {
     let known = mentions.get(subject);
