@@ -119,6 +119,7 @@ test('an agent of the new release leaves its store as it is', async () => {
   await agent.start(api);
   await until(() => storeStatusOf(api.log.state, agentNode().id)?.supports === NEW);
   expect(await versionOfStoredOrder()).toBe(order);
+  expect(storeStatusOf(api.log.state, agentNode().id)?.holdsOnlyNewest).toBe(false);
 });
 
 test('the upgrade raises the level, and leaves nothing old to read', async () => {
@@ -150,10 +151,12 @@ test('an imported shape is not needed after a restart, and is again after anothe
   expect(await oldNeeded()).toEqual({ 'job@1': [expect.stringMatching(/^the import at index/)] });
 });
 
-test('an upgrade names an agent that is missing, and is finished by asking again', async () => {
+/** The writer's verdict on a silent node, without the wait for it. */
+async function markDown(lastReport: object): Promise<void> {
   const { state } = api.log;
+  const nodeId = agentNode().id;
+  const store = { ...storeStatusOf(state, nodeId)!, ...lastReport };
   await api.stop();
-  // The writer's verdict on a silent node, without the wait for it.
   const verdict = encodeLogRecord({
     type: 'commit',
     epoch: state.position.epoch,
@@ -164,12 +167,23 @@ test('an upgrade names an agent that is missing, and is finished by asking again
     commandId: null,
     commandExpiry: null,
     result: { ok: true },
-    events: [{ type: 'NodeStatusChanged', nodeId: agentNode().id, status: 'down' }],
+    events: [
+      { type: 'StoreReported', nodeId, store },
+      { type: 'NodeStatusChanged', nodeId, status: 'down' },
+    ],
   });
   const reopened = await openFileTopics(join(directory, 'topics'));
   await reopened.append('events', [verdict]).finally(() => reopened.close());
   await start();
+}
 
+test('an agent that is away with nothing old does not fail an upgrade, and is named', async () => {
+  await markDown({});
+  expect(await api.post('/v1/operator/schema/upgrade')).toMatchObject({ Away: [expect.stringContaining('"node-1"')] });
+});
+
+test('an upgrade names an agent that is away with something old, and is finished by asking again', async () => {
+  await markDown({ holdsOnlyNewest: false });
   expect(await upgrade()).toEqual([409, expect.stringMatching(/missing.*"node-1" \(.*, down\)\. Start them/)]);
   await agent.start(api);
   await until(() => agentNode().status === 'ready');

@@ -26,7 +26,11 @@ export class StoreFormat implements FileFormat {
   }
 
   get status(): StoreStatus {
-    return { supports: FORMAT_LEVEL, holds: this.held.all(), rewrittenFor: this.rewrittenFor };
+    const holds = this.held.all();
+    const holdsOnlyNewest = holds.every(({ type, version }) =>
+      KINDS.some(({ name, history }) => name === type && history.version === version),
+    );
+    return { supports: FORMAT_LEVEL, holds, holdsOnlyNewest, rewrittenFor: this.rewrittenFor };
   }
 
   async load(): Promise<void> {

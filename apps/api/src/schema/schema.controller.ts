@@ -21,7 +21,8 @@ export class SchemaController {
 
   @Put('upgrade')
   async upgrade(@Incoming() call: Call): Promise<string> {
-    await upgrade(this.log, (command) => this.writes.send(call, command), call.abandoned());
-    return this.read(call);
+    const Away = await upgrade(this.log, (command) => this.writes.send(call, command), call.abandoned());
+    await this.writes.inspect(call, () => undefined);
+    return call.json({ ...(await describeSchema(this.log)), Away });
   }
 }

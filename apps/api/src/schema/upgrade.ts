@@ -8,19 +8,22 @@ import {
   isInTouch,
   listSome,
 } from '#libs/domain';
-import { refuseRaise, storeStatusOf, type Command, type Node, type State } from '#libs/domain';
+import { refuseRaise, storeStatusOf, type AgentStore, type Command, type Node, type State } from '#libs/domain';
 import { servicesBelow, type RegionLog } from '#libs/log';
 import { accepted, HttpError } from '../http/index.js';
 
 /** An agent that is redialling needs two seconds, and rewriting a full node's store a few more. */
 const AGENTS_WAIT_MS = 15_000;
 
-/** Every step may be repeated, so an upgrade that failed is finished by asking again. */
+/**
+ * Names the agents that were away and had nothing to rewrite. Every step may be repeated, so an upgrade that failed is
+ * finished by asking again.
+ */
 export async function upgrade(
   log: RegionLog,
   send: (command: Command) => Promise<{ index: number }>,
   abandoned: AbortSignal,
-): Promise<void> {
+): Promise<string[]> {
   await log.caughtUp();
   // Whatever runs supports the log's present level, or it would have stopped.
   if (formatLevelOf(log.state) < FORMAT_LEVEL) {
@@ -28,11 +31,17 @@ export async function upgrade(
     if (laggards.length > 0) accepted(refuseRaise(FORMAT_LEVEL, laggards));
   }
   const { index: begunIndex } = await send({ type: 'BeginUpgrade', level: FORMAT_LEVEL });
+  const excused = new Set(
+    agentStores(log.state)
+      .filter(isExcused)
+      .map(({ node }) => node.id),
+  );
   await send({ type: 'RecordUpgradeSnapshot', snapshotIndex: await log.snapshot() });
 
   await awaitAgents(log, begunIndex, abandoned);
-  const missing = unfinished(log.state, begunIndex);
-  if (missing.length === 0) return;
+  const rest = unfinished(log.state, begunIndex);
+  const missing = rest.filter(({ id }) => !excused.has(id));
+  if (missing.length === 0) return rest.map(describeAgent);
   throw new HttpError(
     409,
     `The region is at format level ${FORMAT_LEVEL} and has a current snapshot, but these are missing, and have not ` +
@@ -41,13 +50,18 @@ export async function upgrade(
   );
 }
 
+/** The writer has checked that it supports the level. One that is in touch must answer, whatever it holds. */
+function isExcused({ node, store }: AgentStore): boolean {
+  return !isInTouch(node) && store.holdsOnlyNewest;
+}
+
 function unfinished(state: State, begunIndex: number): Node[] {
   return agentStores(state)
     .filter(({ store }) => store.rewrittenFor < begunIndex)
     .map(({ node }) => node);
 }
 
-/** A node that is down counts as missing, since it may return with its store, but is not worth waiting for. */
+/** A node that is down is not worth waiting for. */
 async function awaitAgents(log: RegionLog, begunIndex: number, abandoned: AbortSignal): Promise<void> {
   const { state } = log;
   const awaited = unfinished(state, begunIndex).map(({ id }) => id);

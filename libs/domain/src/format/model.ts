@@ -20,6 +20,8 @@ export const storeStatusSchema = z.object({
   /** The newest format level that the agent supports. */
   supports: whole,
   holds: z.array(z.object({ type: id.max(128), version: whole })).max(MAX_HELD_VERSIONS),
+  /** None of those has a successor that the agent knows. An API that runs alone could not tell. */
+  holdsOnlyNewest: z.boolean().default(false),
   /** The `begunIndex` of the last upgrade that it rewrote its store for. */
   rewrittenFor: whole,
 });
