@@ -83,6 +83,22 @@ test('the build refuses an upcaster that has changed its mind', () => {
   expect(guard('check').lines[0]).toMatch(/^node@1 has a fixture that no longer decodes to its recorded value: .*name/);
 });
 
+test('the build refuses a change to a default of the job parser, also beside a new version of the job', () => {
+  undo.push(() => copy('test/formats'));
+  expect(guard('freeze', '--redo').status).toBe(0);
+  plant('jobspec/parse-files.js', "'0644'", "'0600'");
+  const drift = expect.stringMatching(/^job@5 has a fixture that no longer decodes to its recorded value: .*Perms/);
+  expect(guard('check').lines).toContainEqual(drift);
+
+  const step = `{ from: JOB_VERSION - 1, level: ${FORMAT_LEVEL}, schema: z.looseObject({}), lift: (old) => old }`;
+  plant(
+    'job/model.js',
+    /JOB_VERSION = (\d+)([^]*)upcasters: (\w+)/,
+    `JOB_VERSION = $1 + 1$2upcasters: [...$3, ${step}]`,
+  );
+  expect(guard('freeze').lines).toContainEqual(drift);
+});
+
 test('after a release, a new version needs a new level and a frozen fixture, and then the build passes', () => {
   undo.push(() => copy('test/formats'));
   write(`test/formats/level-${FORMAT_LEVEL}/RELEASED`, '');

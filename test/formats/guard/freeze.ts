@@ -61,6 +61,12 @@ function add(frozen: Frozen, key: string, { kind, version, level }: Unfrozen): s
   return [];
 }
 
+/** An old document's recorded value takes only the new step, so a change to an earlier one cannot slip in beside it. */
+function startOf(kind: Kind, fixture: Fixture, recorded: unknown): Fixture {
+  const isBehind = !kind.name.includes('/') && Object(recorded).v < kind.history.version;
+  return isBehind ? { ...fixture, stored: recorded } : fixture;
+}
+
 /** A frozen fixture gets a new current value only where it passes through a kind that has just had a new version. */
 function recordAgain(kinds: readonly Kind[], frozen: Frozen, raised: ReadonlySet<string>): void {
   for (const [key, { type, fixtures }] of frozen.versions) {
@@ -70,7 +76,7 @@ function recordAgain(kinds: readonly Kind[], frozen: Frozen, raised: ReadonlySet
     try {
       const values = notingOldVersions(
         (old) => met.push(old.type),
-        () => fixtures.map((fixture) => decodeFixture(kind, fixture)),
+        () => fixtures.map((fixture, at) => decodeFixture(kind, startOf(kind, fixture, frozen.decoded.get(key)?.[at]))),
       );
       if (met.some((name) => raised.has(name))) frozen.decoded.set(key, values);
     } catch {
