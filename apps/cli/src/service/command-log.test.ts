@@ -8,14 +8,14 @@ test("neither a burst nor the agents' reports flood the log", () => {
   let tell;
   const logger = pino({}, { write: (line) => lines.push(JSON.parse(line)) });
   logCommands({ commands: { onEnded: (listener) => (tell = listener) } }, logger);
-  const end = (actor, fate = 'accepted') => tell({ commandId: 'c', command: 'StopJob', actor, fate, durationMs: 1 });
+  const end = (command, fate = 'accepted') => tell({ commandId: 'c', command, actor: 'node:a', fate, durationMs: 1 });
 
-  end('agents');
+  end('ReportAllocations');
   expect(lines).toEqual([]);
-  for (let count = 0; count < 500; count++) end('someone');
+  for (let count = 0; count < 500; count++) end('StopJob');
   expect(lines).toHaveLength(50);
   clock.mockReturnValue(1000);
-  end('someone', 'unknown');
+  end('StopJob', 'unknown');
   expect(lines.at(-1)).toMatchObject({ level: 40, commandId: 'c', outcome: 'unknown' });
   clock.mockRestore();
 });

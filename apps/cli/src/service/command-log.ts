@@ -4,13 +4,14 @@ import type { RegionLog } from '#libs/log';
 
 /** More than people write. The rest of a burst is logged at `debug`. */
 const MAX_INFO_LINES_A_SECOND = 50;
-/** They write all day, unasked. */
-const ROUTINE_ACTORS: ReadonlySet<string> = new Set(['agents', 'drainer', 'provisioner', 'reconciler']);
+/** These are written all day, unasked. */
+const ROUTINE_COMMANDS: ReadonlySet<string> = new Set(['ReportAllocations', 'ReportForeignAllocations', 'ReportStore']);
+const ROUTINE_ACTORS: ReadonlySet<string> = new Set(['drainer', 'provisioner', 'reconciler']);
 
-function levels(): (actor: string) => 'info' | 'debug' {
+function levels(): (command: string, actor: string) => 'info' | 'debug' {
   let [sinceMs, lines] = [-Infinity, 0];
-  return (actor) => {
-    if (ROUTINE_ACTORS.has(actor)) return 'debug';
+  return (command, actor) => {
+    if (ROUTINE_COMMANDS.has(command) || ROUTINE_ACTORS.has(actor)) return 'debug';
     const nowMs = performance.now();
     if (nowMs - sinceMs >= 1000) [sinceMs, lines] = [nowMs, 0];
     return ++lines > MAX_INFO_LINES_A_SECOND ? 'debug' : 'info';
@@ -21,7 +22,7 @@ function levels(): (actor: string) => 'info' | 'debug' {
 export function logCommands(log: Pick<RegionLog, 'commands'>, logger: Logger): void {
   const levelFor = levels();
   log.commands.onEnded(({ fate: outcome, durationMs, ...command }) => {
-    const level = levelFor(command.actor);
+    const level = levelFor(command.command, command.actor);
     const line = { ...command, outcome, durationMs: Math.round(durationMs * 10) / 10 };
     if (outcome === 'accepted' || outcome === 'refused') logger[level](line, 'A command was answered');
     else logger[level === 'info' ? 'warn' : level](line, 'A command got no answer');
@@ -35,6 +36,9 @@ export function logCommits(log: RegionLog, instance: string, logger: Logger): vo
     if (!applied || log.state.position.writer?.instance !== instance) return;
     const { commandId, cause, actor, index, epoch, result, events } = applied.commit;
     const outcome = result.ok ? 'accepted' : 'refused';
-    logger[levelFor(actor)]({ commandId, cause, actor, outcome, index, epoch, events: events.length }, 'Committed');
+    logger[levelFor(cause, actor)](
+      { commandId, cause, actor, outcome, index, epoch, events: events.length },
+      'Committed',
+    );
   });
 }
