@@ -10,6 +10,8 @@ import { ApiClient } from '../support/api-client.js';
 import { checkout } from '../support/drover-process.js';
 import { until } from '../support/until.js';
 
+/** Compiling and unpacking keep both processors busy, so other tests slow them a great deal. */
+const INSTALL_TIMEOUT_MS = 600_000;
 const NOT_SOURCE = /^(node_modules|dist|\.git|\.drover)(\/|$)/;
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(DROVER_|npm_(?!config_cache))/.test(name)),
@@ -45,19 +47,23 @@ async function install(tarball: string, project: string): Promise<void> {
 beforeAll(async () => {
   directory = await mkdtemp(join(tmpdir(), 'drover-package-'));
   await install(await pack(), join(directory, 'project'));
-});
+}, INSTALL_TIMEOUT_MS);
 
 afterAll(() => rm(directory, { recursive: true, force: true }));
 
 test('the package holds what runs, examples and units, and nothing else', () => {
   const wanted = /^(package\.json|README\.md|LICENSE|bin\/|examples\/|packaging\/|dist\/(apps|libs)\/.*\.js$)/;
-  expect(packed.filter((path) => !wanted.test(path) || /\.test\.|\/testing\//.test(path))).toEqual([]);
+  const own = packed.filter((path) => !path.startsWith('node_modules/kafkajs/'));
+  expect(own.filter((path) => !wanted.test(path) || /\.test\.|\/testing\//.test(path))).toEqual([]);
   expect(packed).toEqual(expect.arrayContaining(['packaging/systemd/drover-agent.service', 'examples/alerts.yml']));
 });
 
-test('kafkajs is pinned, since Drover reaches into it', async () => {
+// A bundle also makes npm unpack Drover before its dependencies. Otherwise a global install from git prepares it in the
+// directory that they are being unpacked to, and fails.
+test('kafkajs is pinned and bundled, since Drover reaches into it', async () => {
   const manifest = await readFile(join(directory, 'project/node_modules/drover/package.json'), 'utf8');
   expect(JSON.parse(manifest).dependencies.kafkajs).toMatch(/^\d+\.\d+\.\d+$/);
+  expect(packed).toContain('node_modules/kafkajs/index.js');
 });
 
 test('installed outside the checkout, dev runs a job and drains a node', async () => {
