@@ -16,7 +16,7 @@ import { contextOf } from './order.js';
 import type { Surroundings } from './surroundings.js';
 import { takeOverDisk } from './take-over-disk.js';
 import type { TaskHost } from './task-host.js';
-import { noted, received, toldToStop } from './task-record.js';
+import { noted, received, toldToRestart, toldToStop } from './task-record.js';
 import { TaskRunner } from './task-runner.js';
 import { Wakeup } from './wakeup.js';
 
@@ -185,6 +185,16 @@ export class AllocationRunner implements TaskHost {
       .then(() => freed)
       .then(() => this.closing.signal.aborted || this.around.outbox.put(report));
     this.wakeup.notify();
+  }
+
+  async restartRunning(reason: string): Promise<void> {
+    for (const task of this.tasks) {
+      const { run } = task;
+      // Its record may not yet say that it has ended.
+      const isRunning = task.isUp && (await run?.isRunning());
+      if (isRunning && task.run === run && !task.mustEnd) task.update(toldToRestart(task.record, reason));
+    }
+    await this.stored();
   }
 
   async stored(): Promise<void> {

@@ -43,7 +43,8 @@ async function prepare(task: TaskRunner, abort: AbortSignal): Promise<HeldRun | 
   if (!(await renderTemplates(task, abort))) return undefined;
   task.isLaunching = true;
   const note = (message: string): void => task.note({ type: 'Driver', message });
-  return host.drivers.hold({ ...host.store.runPlace(name), context: task.context, abort, note });
+  const beforeNewNetwork = (): Promise<void> => host.restartRunning("The group's network was lost, and is made anew");
+  return host.drivers.hold({ ...host.store.runPlace(name), context: task.context, abort, note, beforeNewNetwork });
 }
 
 function failToStart(task: TaskRunner, error: unknown): void {

@@ -29,6 +29,8 @@ export interface TaskHost {
   defineServices(): void;
   /** What must end before any task may start, if anything. */
   obstacle(): string | undefined;
+  /** Restarts the tasks that run, without using up their attempts. */
+  restartRunning(reason: string): Promise<void>;
   /** Reports and stores what has changed. */
   refresh(): void;
   /** Resolves once what was last refreshed is on disk. */

@@ -17,6 +17,8 @@ export interface StartRequest extends RunPlace {
   readonly abort: AbortSignal;
   /** Tells the user what takes long. */
   readonly note: (message: string) => void;
+  /** Called before the group's network is made. Whatever of the group runs then is in one that was lost. */
+  readonly beforeNewNetwork: () => Promise<void>;
 }
 
 export interface Exit {

@@ -94,7 +94,7 @@ export class Drivers {
     if (!driver) throw new Error(`this node has no ${context.task.Driver} driver`);
     files.reset();
     files.setLogLimits(context.task.LogConfig);
-    return driver.hold(request, isBridged(context) ? await this.setUpNetwork(context) : undefined);
+    return driver.hold(request, isBridged(context) ? await this.setUpNetwork(request) : undefined);
   }
 
   /** Undoes what `hold` set up for an allocation as a whole, once none of its tasks runs. It may be called again. */
@@ -144,9 +144,10 @@ export class Drivers {
     return this.docker !== undefined;
   }
 
-  private setUpNetwork(context: DriverContext): Promise<SharedNetwork> {
+  private setUpNetwork(request: StartRequest): Promise<SharedNetwork> {
+    const { context } = request;
     if (hasContainer(context) ? this.docker : this.canRoute) {
-      return this.networks.setUp(context, hasContainer(context) ? this.docker : undefined);
+      return this.networks.setUp(request, hasContainer(context) ? this.docker : undefined);
     }
     const reason = hasContainer(context) ? 'it has no docker driver' : this.lacks.get('bridge');
     throw new Error(`this node cannot give these tasks a network with mode = "bridge": ${reason}`);

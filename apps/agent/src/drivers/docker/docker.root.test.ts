@@ -284,3 +284,17 @@ describe('across a killed agent', () => {
     },
   );
 });
+
+test('a task that outlives the holder of its network restarts into the new one', async () => {
+  const id = node.assign(job('service', [container(SERVE), client('raw_exec')], bridge), port(21_003, 80));
+  await viewOf(id, 'raw_exec');
+  await until(() => host.fetch('http://127.0.0.1:21003/'));
+  await host.docker('kill', `drover-network-${id}`);
+  await node.api.call(id, { method: 'restart', task: 't' });
+
+  const second = await until(() => node.output(id, 'raw_exec.stdout.0').split('\n')[1]);
+  expect(await until(() => host.fetch('http://127.0.0.1:21003/'))).toBe('shared');
+  const { exec } = await node.adopt(id);
+  expect((await exec('readlink /proc/self/ns/net')).out.trim()).toBe(second.split(' ')[0]);
+  await node.stop(id);
+});

@@ -4,7 +4,7 @@ import { dnsOf, ownLabels, publishing, resolving } from '../docker/container-spe
 import { addressOf, createContainer, inspect, isLocalPid, removeContainer } from '../docker/containers.js';
 import { asPassing, type DockerDriver } from '../docker/docker.js';
 import { Engine } from '../docker/engine.js';
-import { PassingError, type SharedNetwork } from '../driver.js';
+import { PassingError, type SharedNetwork, type StartRequest } from '../driver.js';
 import { IDLE_PROGRAM, obtainIdleImage } from './idle-image.js';
 import { publishedPortsOf } from './ports.js';
 
@@ -32,10 +32,11 @@ async function start(
 /** Finds it if it is there. */
 export async function setUpContainerNetwork(
   docker: DockerDriver,
-  context: AllocationContext,
+  { context, beforeNewNetwork }: StartRequest,
   hostname: string,
 ): Promise<SharedNetwork> {
   const earlier = await inspect(docker.engine, nameOf(context.assignment.allocId));
+  if (!earlier?.State.Running) await beforeNewNetwork();
   const holder = earlier?.State.Running
     ? earlier
     : await inspect(docker.engine, await start(docker, context, hostname));

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { family, fillerOf, record, type DriverContext, type ValueOf } from '#libs/domain';
 import { RecordFile } from '../../store/record-file.js';
 import type { DockerDriver } from '../docker/docker.js';
-import type { SharedNetwork } from '../driver.js';
+import type { SharedNetwork, StartRequest } from '../driver.js';
 import { processIdentitySchema } from '../handle.js';
 import { setUpContainerNetwork, tearDownContainerNetwork } from './container-network.js';
 import { isHeld, setUpRoutedNetwork, tearDownRoutedNetwork } from './routed-network.js';
@@ -43,17 +43,19 @@ export class Networks {
   }
 
   /** `docker` is given for a group with a docker task. */
-  setUp(context: DriverContext, docker: DockerDriver | undefined): Promise<SharedNetwork> {
+  setUp(request: StartRequest, docker: DockerDriver | undefined): Promise<SharedNetwork> {
+    const { context, beforeNewNetwork } = request;
     const { allocId } = context.assignment;
     return this.inTurn(allocId, async (file) => {
       const hostname = hostnameOf(context);
       const earlier = await file.read();
       if (docker) {
         if (!earlier) await file.save({ type: 'container', engine: docker.engine.address });
-        return setUpContainerNetwork(docker, context, hostname);
+        return setUpContainerNetwork(docker, request, hostname);
       }
       let network = earlier?.type === 'routed' ? earlier : undefined;
       if (!network || !(await isHeld(network))) {
+        await beforeNewNetwork();
         if (network) await tearDownRoutedNetwork(network, allocId);
         network = {
           type: 'routed',
