@@ -54,7 +54,9 @@ export async function startAgent(options: AgentOptions): Promise<RunningAgent> {
         shutdown.stop();
         return (stopped ??= link.stop().then(close));
       },
-      drain: async (spec) => void (await Promise.race([shutdown.drain(spec), link.failed])),
+      async drain(spec): Promise<void> {
+        await Promise.race([shutdown.drain(spec), link.failed]);
+      },
       status: () => ({ isRegistered: link.isRegistered, liveAllocations: allocations?.liveIds().length ?? 0 }),
     };
   } catch (error) {

@@ -58,7 +58,9 @@ export function watching(operator: Operator, stack: 'embedded' | 'kafka'): void 
       ['drainer'],
       ['provisioner'],
       ['api', `--port=${await freePort()}`, `--database-url=${databaseUrl}`],
-    ].map((args, at) => new DroverProcess([...args, `--kafka-brokers=${brokers}`, `--health-port=${ports[at]}`]));
+    ].map(
+      (args, at) => new DroverProcess([...args, `--kafka-brokers=${brokers?.join()}`, `--health-port=${ports[at]}`]),
+    );
     try {
       const served = new Set<string>();
       for (const [at, service] of services.entries()) {
