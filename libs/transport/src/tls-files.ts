@@ -11,6 +11,8 @@ export interface TlsSettings {
   readonly cert: NamedFile;
   readonly key: NamedFile;
   readonly passphrase?: string | undefined;
+  /** Whether a certificate in `ca` is trusted even if it is no root, as Go has it. */
+  readonly trustsPartialChain?: boolean;
   readonly revocations?: NamedFile;
   /** The name that the server's certificate must have, if not the one that was dialled. */
   readonly serverName?: string | undefined;
@@ -23,7 +25,7 @@ interface Loaded {
   readonly certificate: X509Certificate | undefined;
 }
 
-function load({ ca, cert, key, passphrase, revocations }: TlsSettings): Loaded {
+function load({ ca, cert, key, passphrase, revocations, trustsPartialChain }: TlsSettings): Loaded {
   if (cert.path && !key.path) throw new Error(`${cert.setting} needs ${key.setting}.`);
   if (key.path && !cert.path) throw new Error(`${key.setting} needs ${cert.setting}.`);
   const chain = cert.path ? parseFile(cert, currentChainIn) : undefined;
@@ -36,6 +38,7 @@ function load({ ca, cert, key, passphrase, revocations }: TlsSettings): Loaded {
     cert: chain?.join(''),
     key: privateKey?.export({ type: 'pkcs8', format: 'pem' }),
     crl: revocations?.path && parseFile(revocations, String),
+    allowPartialTrustChain: trustsPartialChain,
     minVersion: 'TLSv1.2',
   };
   try {

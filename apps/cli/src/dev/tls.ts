@@ -16,7 +16,7 @@ export function localClientTls(flags: DevFlags, { tls }: Listener): ClientTlsFla
   const namesHost = isIP(host) ? certificate.checkIP(host) : certificate.checkHost(host);
   const firstName = /(?:^|, )DNS:([\w.*-]+)/.exec(certificate.subjectAltName ?? '')?.[1]?.replace('*', 'drover');
   return {
-    caCert: flags.tlsCa ?? (certificate.verify(certificate.publicKey) ? flags.tlsCert : undefined),
+    caCert: flags.tlsCa ?? flags.tlsCert,
     tlsServerName: namesHost ? undefined : firstName,
     ...(flags.tlsVerifyClients && {
       clientCert: flags.tlsClientCert ?? flags.tlsCert,

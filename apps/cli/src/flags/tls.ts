@@ -34,6 +34,7 @@ export function clientTlsOf(flags: ClientTlsFlags, addresses: readonly string[],
     ca: { setting: `${prefix}ca-cert`, path: flags.caCert },
     cert: { setting: `${prefix}client-cert`, path: flags.clientCert },
     key: { setting: `${prefix}client-key`, path: flags.clientKey },
+    trustsPartialChain: true,
     serverName: flags.tlsServerName,
     skipVerify: flags.tlsSkipVerify,
   });
