@@ -65,7 +65,10 @@ export function decode(buffer, count, keep = () => true) {
   };
   const array = (length, build) => {
     const items = build ? [] : undefined;
-    for (let i = 0; i < length; i++) build ? items.push(read(true)) : read(false);
+    for (let i = 0; i < length; i++) {
+      const item = read(build);
+      items?.push(item);
+    }
     return items;
   };
   const map = (length, build) => {

@@ -5,7 +5,8 @@ import { hasEnded } from '../testing/operator.js';
 export function launches(operator) {
   test.concurrent('a periodic job launches by itself and by force', async () => {
     const { cluster } = operator;
-    const everySecond = 'periodic {\n crons = ["* * * * * * *"]\n prohibit_overlap = true\n time_zone = "Asia/Tokyo"\n }';
+    const everySecond =
+      'periodic {\n crons = ["* * * * * * *"]\n prohibit_overlap = true\n time_zone = "Asia/Tokyo"\n }';
     const file = job('ticking', everySecond, batch('exec sleep 3600'));
     expect((await operator.plan(file)).output).toContain('next periodic launch');
     expect(await operator.run(file)).toContain('Approximate next launch time');
@@ -23,7 +24,9 @@ export function launches(operator) {
     const { cluster } = operator;
     const task = 'dispatch_payload { file = "input" }';
     const rules = 'parameterized {\n payload = "required"\n meta_required = ["who"]\n }';
-    await operator.run(job('greet', rules, batch('echo $(cat local/input) $NOMAD_META_who $NOMAD_JOB_PARENT_ID', { task })));
+    await operator.run(
+      job('greet', rules, batch('echo $(cat local/input) $NOMAD_META_who $NOMAD_JOB_PARENT_ID', { task })),
+    );
 
     const dispatch = (...flags) => cluster.nomadWith({ input: 'hello' }, 'job', 'dispatch', ...flags, 'greet', '-');
     expect(await dispatch()).toMatchObject({ code: 1, output: expect.stringContaining('required meta keys') });
@@ -69,7 +72,10 @@ export function preemption(operator) {
 
     const [winner] = await operator.untilRunning('urgent', 1);
     const [victim] = (await cluster.allocations('humble')).filter(hasEnded);
-    expect(await cluster.get(`/v1/allocation/${victim.ID}`)).toMatchObject({ DesiredStatus: 'evict', PreemptedByAllocation: winner.ID });
+    expect(await cluster.get(`/v1/allocation/${victim.ID}`)).toMatchObject({
+      DesiredStatus: 'evict',
+      PreemptedByAllocation: winner.ID,
+    });
     await operator.nomad('operator', 'scheduler', 'set-config', '-preempt-service-scheduler=false');
     await operator.reset();
   });

@@ -80,7 +80,7 @@ describe('a periodic job', () => {
   test('can be forced twice in one second, and still counts children that were collected', () => {
     const c = new Cluster('a');
     c.run(periodic({ Spec: '@yearly', Enabled: false }));
-    for (const _ of [1, 2]) c.exit(c.copy(0, c.send({ type: 'ForceLaunch', ...REPORT }).createdId));
+    for (let times = 0; times < 2; times++) c.exit(c.copy(0, c.send({ type: 'ForceLaunch', ...REPORT }).createdId));
     expect(childIds(c)).toHaveLength(2);
     c.send({ type: 'CollectGarbage' });
     expect(childIds(c)).toEqual([]);
