@@ -54,8 +54,8 @@ function begin(method: string, route: string, headers = {}): { sent: ClientReque
   return { sent, head: new Promise((resolve) => sent.once('response', resolve)) };
 }
 
-function expectBusy({ status, statusCode, headers }: any): void {
-  expect([status ?? statusCode, headers['retry-after']]).toEqual([429, '1']);
+function expectBusy(answer: IncomingMessage | undefined): void {
+  expect([answer?.statusCode, answer?.headers['retry-after']]).toEqual([429, '1']);
 }
 
 describe('a request', () => {

@@ -7,6 +7,7 @@ import { ApiModule } from './api.module.js';
 import { Server } from './cluster/server.js';
 import { createApplication, Departure } from './http/index.js';
 import type { ApiOptions } from './options.js';
+import { ACCEPT_BACKLOG } from './overload/rest.js';
 import { Federation, forwardIfForeign, Peers, SharedWrites } from './regions/index.js';
 
 export interface RunningApi {
@@ -70,7 +71,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
       logger,
     });
     departure = new Departure(application.getHttpServer());
-    await application.listen(port, host);
+    await application.listen({ port, host, backlog: ACCEPT_BACKLOG });
   } catch (error) {
     await stop();
     throw error;

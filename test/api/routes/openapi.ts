@@ -2,7 +2,9 @@ import { subscribe } from 'node:diagnostics_channel';
 import { beforeAll, expect, jest, test } from '@jest/globals';
 import type { FastifyInstance } from 'fastify';
 import { Query } from '../../../apps/api/src/http/query.js';
-import type { Stack } from '../testing/api.js';
+import type { Answer, Stack } from '../testing/api.js';
+
+type Json = Answer['json'];
 
 /** What any route may look at, whether or not it matters there. */
 const READ_BY_SHARED_CODE = ['index', 'wait', 'stale', 'at', 'namespace'];
@@ -15,12 +17,12 @@ export function openApi(stack: Stack): void {
       for (const each of [method].flat()) if (each !== 'HEAD') routed.add(`${each} ${path}`);
     }),
   );
-  let document: any;
-  let operations: any[];
+  let document: Json;
+  let operations: Json[];
   beforeAll(async () => {
     document = await stack.api.read('openapi.json');
-    operations = Object.entries<any>(document.paths).flatMap(([path, item]) =>
-      Object.entries<any>(item).map(([verb, operation]) => ({ ...operation, method: verb.toUpperCase(), path })),
+    operations = Object.entries<Json>(document.paths).flatMap(([path, item]) =>
+      Object.entries<Json>(item).map(([verb, operation]) => ({ ...operation, method: verb.toUpperCase(), path })),
     );
   });
 
@@ -59,7 +61,7 @@ export function openApi(stack: Stack): void {
         for (const spy of spies) spy.mockClear();
         const route = path.slice('/v1/'.length).replaceAll(/\{\w+\}/g, name);
         const { status } = await stack.api.send(method, route, requestBody && {});
-        const known = [...READ_BY_SHARED_CODE, ...parameters.map((parameter: any) => parameter.name)];
+        const known = [...READ_BY_SHARED_CODE, ...parameters.map((parameter: Json) => parameter.name)];
         const read = spies.flatMap((spy) => spy.mock.calls.map(([parameter]) => parameter));
         const strays = [...read.filter((each) => !known.includes(each)), ...(responses[status] ? [] : [status])];
         undocumented.push(...strays.map((stray) => `${method} ${path}: ${stray}`));

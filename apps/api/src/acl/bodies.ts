@@ -38,7 +38,7 @@ export const tokenBody = lenient({
   Name: z
     .string()
     .max(MAX_TOKEN_NAME_LENGTH)
-    .regex(/^\P{Cc}*$/u, 'may not hold control characters')
+    .refine((name) => !/\p{Cc}/u.test(name), 'may not hold control characters')
     .default(''),
   Type: z.enum(['client', 'management'], 'must be client or management'),
   Policies: z.array(z.string().min(1)).max(MAX_LINKS).default([]),

@@ -7,6 +7,7 @@ import { LARGE_ANSWER_LENGTH, UnsentAnswers } from './answers.js';
 import { connectionLimit, Connections } from './connections.js';
 import { Lane } from './lane.js';
 import { refuseLongHeads } from './long-heads.js';
+import { noteAccept } from './rest.js';
 
 /** A heartbeat through the inbox, a drain, a scaling. The limit on requests bounds these, and nothing here holds them up. */
 const SMALL_BODY_BYTES = 2 * 1024;
@@ -57,6 +58,7 @@ export class Admission implements OnModuleInit {
   }
 
   onModuleInit(): void {
+    this.fastify.server.on('connection', noteAccept);
     refuseLongHeads(this.fastify.server);
     // Before the body is parsed, which is itself work, and multiplies its size.
     this.fastify.addHook('preParsing', (request, reply, _payload, done) => {

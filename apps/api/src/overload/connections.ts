@@ -11,6 +11,8 @@ const SHARE_OF_FILES = 0.8;
 const SHARE_FOR_REQUESTS = 0.75;
 /** For connections that are over the limit for a moment, or are still shaking hands. */
 const HEADROOM = 1.1;
+/** A piped answer and all that watch it come to more than the ten at which Node warns of a leak. */
+const MAX_RESPONSE_LISTENERS = 32;
 
 export function connectionLimit(): number {
   try {
@@ -87,6 +89,6 @@ export class Connections {
     this.idle.delete(socket);
     this.cleanups.set(response, cleanups);
     unfinished.add(end);
-    response.once('close', end);
+    response.setMaxListeners(MAX_RESPONSE_LISTENERS).once('close', end);
   }
 }

@@ -1,6 +1,6 @@
 import { afterAll, beforeEach, expect, jest, test } from '@jest/globals';
 import { Lane } from './lane.js';
-import { paced, restAfter } from './rest.js';
+import { noteAccept, paced, restAfter } from './rest.js';
 
 const rules = { carries: 'plans', capacity: 1, maxWaiting: 2, maxWaitMs: 5000, maxTurnMs: 3000, rests: true };
 let log: string[];
@@ -61,4 +61,14 @@ test('paced work waits out the rest that earlier work has earned', async () => {
   expect(log).toEqual([]);
   await jest.advanceTimersByTimeAsync(1);
   expect(log).toEqual(['next']);
+});
+
+test('costly work waits while connections keep coming', async () => {
+  await jest.advanceTimersByTimeAsync(2000);
+  for (let n = 0; n < 3; n++) noteAccept();
+  enter(new Lane(rules), 'a');
+  await Promise.resolve();
+  expect(log).toEqual([]);
+  await jest.advanceTimersByTimeAsync(5);
+  expect(log).toEqual(['a']);
 });
