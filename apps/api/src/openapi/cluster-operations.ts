@@ -121,7 +121,10 @@ export const OPERATOR: Operations = {
   },
   'GET /v1/operator/verify': { summary: 'Compare the snapshots and the database with a replay of the log' },
   'GET /v1/operator/keyring/keys': { summary: "List the variables' keys, and which are still needed" },
-  'PUT /v1/operator/keyring/rotate': { summary: 'Re-encrypt every variable with the newest key' },
+  'PUT /v1/operator/keyring/rotate': {
+    summary: 'Re-encrypt every variable with the newest key',
+    query: { publish_time: whole('Refused unless it is 0') },
+  },
   'PUT /v1/operator/import': {
     summary: "Import a Nomad cluster's objects",
     query: { start: flag('Run the imported jobs'), dry_run: flag('Only say what would be imported') },

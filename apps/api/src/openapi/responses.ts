@@ -22,7 +22,7 @@ const ONLY_FOR: Readonly<Record<string, RegExp>> = {
   408: /^(?!GET)/,
   409: /^(?!GET)/,
   413: /^(?!GET)/,
-  501: / \/v1\/var/,
+  501: / \/v1\/(var|operator\/keyring)/,
 };
 
 const RETRY_AFTER = { 'Retry-After': { description: 'In seconds', required: true, schema: { type: 'integer' } } };
