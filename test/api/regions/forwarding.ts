@@ -34,7 +34,7 @@ export function forwarding({ us, eu, ap }: Sites) {
     const Job = jobFile('lost', { Region: 'constructor' });
     expect(await eu.api.send('PUT', 'jobs', { Job })).toMatchObject(refusal(400, /^No path to region/));
     expect(await eu.api.get('job/none?region=us')).toMatchObject(refusal(404, /^job not found$/));
-    expect(await eu.api.get('job/%2e%2e/x?region=us')).toMatchObject(refusal(400, /cannot be forwarded/));
+    expect(await eu.api.get('node/%2e%2e/x?region=us')).toMatchObject(refusal(400, /cannot be forwarded/));
     expect(await eu.api.get('nothing?region=ap')).toMatchObject(refusal(404, /no route/));
     expect(ap.link.seen.at(-1)?.url).toBe('/v1/nothing?region=ap');
   });

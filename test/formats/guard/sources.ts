@@ -8,7 +8,7 @@ const PARSERS: Readonly<Record<string, string>> = {
   'libs/domain/src/template/functions/encodings.ts': "a template's parseJSON",
   'libs/jobspec/src/hcl/parse-json.ts': "a user's job file",
   'apps/api/src/http/body.ts': "a user's request",
-  'apps/api/src/inbox/asyncapi.ts': 'a copy of a JSON Schema',
+  'apps/api/src/wire/json-schema.ts': 'a copy of a JSON Schema',
   'apps/agent/src/drivers/docker/engine.ts': "the Docker engine's answers",
   'apps/agent/src/drivers/docker/images.ts': "Docker's credentials file and helpers",
   'apps/cli/src/remote/remote.ts': 'an HTTP answer, for a user',
