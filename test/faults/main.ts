@@ -59,7 +59,7 @@ async function main(flags: Flags): Promise<never> {
   const interrupted = new Promise<'interrupted'>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('interrupted'));
   });
-  const finished = runOn(rig, flags).catch((error: unknown) => void console.log(`The run failed: ${String(error)}`));
+  const finished = runOn(rig, flags).catch((error: unknown) => console.log(`The run failed: ${String(error)}`));
   const outcome = await Promise.race([interrupted, finished]);
   await rig.end();
   if (outcome && !flags.keep) rig.remove();
