@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { isRecord } from '../jobspec/lenient.js';
 
 const DURATION_UNITS_MS = new Map(Object.entries({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }));
-const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/g;
+/** Sticky, or a long run of digits would be read again from each of them. */
+const DURATION_PART = /(\d+(?:\.\d+)?)(ms|s|m|h)/gy;
 
 const asText = (value: unknown): unknown =>
   typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
