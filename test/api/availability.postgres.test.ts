@@ -1,9 +1,8 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import pg from 'pg';
 import { pino } from 'pino';
-import { Database } from '#libs/projections';
+import { Database, PostgresClient } from '#libs/projections';
 import { acceptsConnections } from '../../apps/cli/src/dev/ports.js';
 import { until } from '../support/until.js';
 import { startPostgres, type TestPostgres } from '../support/postgres.js';
@@ -22,7 +21,7 @@ async function listen(url = postgres.url): Promise<Api> {
 }
 
 async function administer(statement: string): Promise<void> {
-  const client = new pg.Client(postgres.url);
+  const client = new PostgresClient(postgres.url);
   await client.connect();
   await client.query(statement).finally(() => client.end());
 }

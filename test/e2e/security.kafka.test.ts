@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import pg from 'pg';
+import { PostgresClient } from '#libs/projections';
 import { freePort } from '../../apps/cli/src/dev/ports.js';
 import { Remote } from '../../apps/cli/src/remote/remote.js';
 import { Authority, tlsFiles } from '../../libs/transport/src/testing/authority.js';
@@ -137,7 +138,7 @@ const snapshots = (): [string, Buffer][] =>
   );
 
 async function tables(): Promise<[string, Buffer][]> {
-  const database = new pg.Client(dev.state.databaseUrl);
+  const database = new PostgresClient(dev.state.databaseUrl);
   await database.connect();
   const all: [string, Buffer][] = [];
   const names = await database.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");

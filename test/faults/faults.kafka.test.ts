@@ -1,7 +1,7 @@
 // One real cluster for the whole file. The last tests leave it unfit for the first.
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
-import pg from 'pg';
 import { decodeLogRecord, encodeLogRecord, follow, State, type Commit, type DomainEvent } from '#libs/domain';
+import { PostgresClient } from '#libs/projections';
 import { Witnesses } from '../../libs/log/src/kafka/witnesses.js';
 import { until } from '../support/until.js';
 import { check } from './check.js';
@@ -37,7 +37,7 @@ async function replay(records?: readonly string[]): Promise<{ state: State; comm
 }
 
 async function sql(statement: string): Promise<void> {
-  const client = new pg.Client(rig.databaseUrl);
+  const client = new PostgresClient(rig.databaseUrl);
   await client.connect();
   await client.query(statement).finally(() => client.end());
 }

@@ -4,8 +4,8 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import pg from 'pg';
 import { openFileTopics, openKafkaTopics } from '#libs/log';
+import { PostgresClient } from '#libs/projections';
 import { runDrover } from '../support/drover-process.js';
 import { startKafka, type TestKafka } from '../support/kafka.js';
 import { startPostgres, type TestPostgres } from '../support/postgres.js';
@@ -20,7 +20,7 @@ let postgres: TestPostgres;
 let api: Services;
 
 async function sql(statement: string): Promise<void> {
-  const client = new pg.Client(postgres.url);
+  const client = new PostgresClient(postgres.url);
   await client.connect();
   await client.query(statement).finally(() => client.end());
 }

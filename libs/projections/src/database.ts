@@ -1,6 +1,7 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
 import { DataSource, QueryFailedError, type QueryRunner } from 'typeorm';
+import { PostgresClient } from './client.js';
 import { DatabaseFailure, messageOf } from './errors.js';
 import { migrate } from './migrate.js';
 import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
@@ -153,7 +154,7 @@ export class Database {
       type: 'postgres',
       driver: pg,
       ...(route ? { url: route.url } : { username: 'postgres', database: 'postgres' }),
-      extra: { ...(this.engine?.pool ?? SERVER_POOL), ssl: route?.ssl ?? false },
+      extra: { ...(this.engine?.pool ?? SERVER_POOL), ssl: route?.ssl ?? false, Client: PostgresClient },
       applicationName: 'drover',
       installExtensions: false,
       migrations: MIGRATIONS,

@@ -1,3 +1,4 @@
+export { PostgresClient } from './client.js';
 export { Database, type DatabaseLocation } from './database.js';
 export { ProjectionMismatch, ProjectionUnavailable, TooManyReads } from './errors.js';
 export type { HistoryReader, Place } from './history/history-reader.js';

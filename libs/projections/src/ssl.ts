@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
-import pg from 'pg';
 import { explainTlsError, TlsFiles, type NamedFile } from '#libs/transport';
+import { PostgresClient } from './client.js';
 import { messageOf } from './errors.js';
 
 export const CONNECT_TIMEOUT_MS = 5000;
@@ -75,7 +75,7 @@ function routesTo(given: string, environment: NodeJS.ProcessEnv): Route[] {
 
   const rest = new URLSearchParams([...query].filter(([name]) => !OURS.has(name)));
   const url = rest.size > 0 ? `${base}?${rest.toString()}` : base;
-  const isSocket = new pg.Client({ connectionString: url }).host.startsWith('/');
+  const isSocket = new PostgresClient({ connectionString: url }).host.startsWith('/');
   return isSocket ? [{ url, ssl: false }] : tries.map((secure) => ({ url, ssl: secure && tlsFor(mode, setting) }));
 }
 
@@ -109,9 +109,9 @@ export async function negotiate<Connection>(
 /** Throws if the settings are wrong. A server that is only away is no fault: the API waits for it. */
 export async function checkDatabaseAccess(url: string): Promise<void> {
   await negotiate(url, async ({ url: connectionString, ssl }) => {
-    const client = new pg.Client({ connectionString, ssl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+    const client = new PostgresClient({ connectionString, ssl, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
     try {
-      await client.on('error', () => undefined).connect();
+      await client.connect();
     } catch (error) {
       if (refusalIn(error)) throw error;
     } finally {

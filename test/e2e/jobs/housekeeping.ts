@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import pg from 'pg';
+import { PostgresClient } from '#libs/projections';
 import { until } from '../../support/cluster.js';
 import { batch, job, web, worker } from '../testing/job-files.js';
 import { hasEnded, idsOf } from '../testing/operator.js';
@@ -12,7 +12,7 @@ async function emptyDatabase({ stack, runner }) {
     await rm(join(runner.dataDir, 'pglite'), { recursive: true });
     return runner.start();
   }
-  const client = new pg.Client(runner.state.databaseUrl);
+  const client = new PostgresClient(runner.state.databaseUrl);
   await client.connect();
   // Under the running API, with which it may deadlock and have to try again.
   await until(() => client.query('DROP SCHEMA public CASCADE; CREATE SCHEMA public')).finally(() => client.end());

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
 import { Kafka, logLevel } from 'kafkajs';
-import pg from 'pg';
+import { PostgresClient } from '#libs/projections';
 import { startKafka } from '../../../../test/support/kafka.js';
 import { startPostgres } from '../../../../test/support/postgres.js';
 
 async function query(url, sql) {
-  const client = new pg.Client(url);
+  const client = new PostgresClient(url);
   await client.connect();
   try {
     return (await client.query(sql)).rows;
