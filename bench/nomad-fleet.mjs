@@ -25,7 +25,7 @@ class SimulatedNode {
   async start(spec) {
     await this.#call('Node.Register', { Node: nodeRecord(this.#id, this.#secret, spec), AuthToken: '' });
     await this.#heartbeat();
-    this.#watchAllocs(); // A rejection ends the process, which fails the run.
+    void this.#watchAllocs(); // A rejection ends the process, which fails the run.
   }
 
   // Nomad accepts either the node's secret or its signed identity; the secret costs it far less CPU.
@@ -49,7 +49,7 @@ class SimulatedNode {
       Status: 'ready',
       AuthToken: this.#identity,
     });
-    setTimeout(() => this.#heartbeat(), reply.HeartbeatTTL / 1e6);
+    setTimeout(() => void this.#heartbeat(), reply.HeartbeatTTL / 1e6);
   }
 
   async #watchAllocs() {
@@ -67,7 +67,7 @@ class SimulatedNode {
       const MinQueryIndex = Math.max(...changed.map((id) => listed[id])) - 1;
       const { Allocs } = await this.#call('Alloc.GetAllocs', { AllocIDs: changed, MinQueryIndex, AllowStale: true });
       for (const alloc of Allocs) this.#obey(alloc);
-      this.#sendUpdates();
+      void this.#sendUpdates();
     }
   }
 
@@ -87,7 +87,7 @@ class SimulatedNode {
     this.#isSending = true;
     await this.#call('Node.UpdateAlloc', { Alloc: updates });
     this.#isSending = false;
-    this.#sendUpdates();
+    void this.#sendUpdates();
   }
 }
 

@@ -32,7 +32,7 @@ export function startProcess(command, args, { env, cwd, logFile, onDeath }) {
 }
 
 export const killAll = () => Promise.all([...running].map((handle) => handle.kill()));
-process.on('exit', killAll); // The signals go out synchronously, so this works however the harness ends.
+process.on('exit', () => void killAll()); // The signals go out synchronously, so this works however the harness ends.
 
 function killProcess(pid) {
   try {

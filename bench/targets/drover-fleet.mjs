@@ -6,7 +6,7 @@ import { WebSocket } from 'ws';
 import { AGENT_PATH, agentMessages, HEARTBEAT_INTERVAL_MS } from '#libs/client';
 import { NODE_VERSION } from '#libs/domain';
 import { GROUP } from '../specs.mjs';
-import { inParallel, sleep, wallClock } from '../util.mjs';
+import { inParallel, wallClock } from '../util.mjs';
 
 /** As a real agent: it dials again soon, and slows to two seconds. */
 const REDIAL_MS = { first: 100, max: 2000 };
@@ -98,11 +98,11 @@ class SimulatedNode {
     });
     socket.on('message', (data) => this.#receive(JSON.parse(data), onRegistered));
     socket.on('error', () => {}); // It closes too.
-    socket.on('close', async () => {
+    socket.on('close', () => {
       clearInterval(heartbeat);
       this.#awaitsRecording = true;
-      await sleep(Math.min(REDIAL_MS.first * 1.5 ** this.#failures++, REDIAL_MS.max) * (1 - Math.random() / 4));
-      this.#dial(onRegistered);
+      const waitMs = Math.min(REDIAL_MS.first * 1.5 ** this.#failures++, REDIAL_MS.max) * (1 - Math.random() / 4);
+      setTimeout(() => this.#dial(onRegistered), waitMs);
     });
   }
 
