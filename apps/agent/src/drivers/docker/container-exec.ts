@@ -10,6 +10,8 @@ import { frameSplitter, type Splitter } from './frames.js';
 
 /** The engine may note the exit a moment after it has closed the output. */
 const EXIT_POLL_MS = 20;
+/** It also notes the pid only after the process has begun. */
+const PID_POLL = { everyMs: 100, tries: 300 };
 
 const stateSchema = z.object({ Running: z.boolean(), ExitCode: z.number().nullable(), Pid: z.number() });
 
@@ -35,9 +37,15 @@ export async function execInContainer(engine: Engine, containerId: string, reque
   // The engine has no call to end it, but a local process can be signalled.
   const kill = async (): Promise<void> => {
     socket.destroy();
-    const { Running, Pid } = await state();
-    if (!Running || !isLocalPid(Pid, containerId)) return;
-    for (const target of [-Pid, Pid]) sendSignal(target, 'SIGKILL');
+    for (let tries = 0; tries < PID_POLL.tries; tries++) {
+      const { ExitCode, Pid } = await state();
+      if (ExitCode !== null) return;
+      if (Pid > 0) {
+        if (isLocalPid(Pid, containerId)) for (const target of [-Pid, Pid]) sendSignal(target, 'SIGKILL');
+        return;
+      }
+      await sleep(PID_POLL.everyMs, undefined, { ref: false });
+    }
   };
   const onAbort = (): void => void kill().catch(() => undefined);
   if (abort.aborted) onAbort();

@@ -1,3 +1,5 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
 import { expect } from '@jest/globals';
 import { until } from '../../testing/bench.js';
 import type { TestNode } from './node.js';
@@ -18,14 +20,17 @@ export async function expectExecAndStats(node: TestNode, allocId: string): Promi
   expect(await session.exited).toBe(4);
   await until(() => screen.includes('50 132'));
 
-  const timeout = new AbortController();
-  const stuck = await start('echo; exec sleep 987', { abort: timeout.signal });
-  await new Promise((resolve) => stuck.stdout.once('data', resolve));
-  timeout.abort();
-  await expect(stuck.exited).rejects.toBeDefined();
-  await until(
-    async () => (await exec('cat /proc/[0-9]*/cmdline | tr "\\0" " " | grep -c "sleep 98[7]"')).out === '0\n',
-  );
+  // A raw_exec task sees every process of the machine, other tests' too.
+  const seconds = randomInt(1e6, 1e7);
+  for (const awaitsOutput of [false, true]) {
+    const timeout = new AbortController();
+    const stuck = await start(`${awaitsOutput ? 'echo;' : ''} exec sleep ${seconds}`, { abort: timeout.signal });
+    if (awaitsOutput) await once(stuck.stdout, 'data');
+    timeout.abort();
+    await expect(stuck.exited).rejects.toBeDefined();
+  }
+  const count = `cat /proc/[0-9]*/cmdline | tr "\\0" " " | grep -c "slee[p] ${seconds}"`;
+  await until(async () => (await exec(count)).out === '0\n');
 
   expect((await run.stats())!.memoryBytes).toBeGreaterThan(10_000);
 }
