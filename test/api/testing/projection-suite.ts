@@ -88,7 +88,12 @@ export function projectionSuite(backend: Backend): void {
       return region.log.state.drainOperations.all()[0]?.status === 'complete';
     });
     await region.send({ type: 'StartRebalance', pool: 'default', stateful: false });
-    const variable = { namespace: 'default', path: 'secret/path', sealed: { keyId: 'key', box: 'secret-box' } };
+    const variable = {
+      namespace: 'default',
+      path: 'secret/path',
+      sealed: { keyId: 'key', box: 'secret-box' },
+      heldKeyIds: ['key'],
+    };
     await region.send({ type: 'PutVariable', ...variable, expectedIndex: null, lock: null, acquires: false });
     await region.purge('web');
     await region.settle('web');
