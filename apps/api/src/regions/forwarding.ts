@@ -12,6 +12,8 @@ const ANY_REGION = 'global';
 /** Longer than a region takes to say for itself that its log, its database or a node did not answer. */
 export const FORWARD_PATIENCE_MS = 60_000;
 const SWITCHING_PROTOCOLS = 101;
+/** A socket that is piped both ways has more than the ten at which Node warns of a leak. */
+const MAX_SOCKET_LISTENERS = 32;
 
 const JOB_ROUTE = /^\/v1\/(jobs$|job\/|validate\/job$)/;
 /** A proxy in front of a peer would resolve these, and so leave the peer's base URL. */
@@ -75,5 +77,6 @@ export async function forwardIfForeign(peers: Peers, request: FastifyRequest, re
   void reply.hijack();
   // When either side breaks off, the other is cut too, which is all that can be said once an answer has begun.
   const { socket } = request.raw;
+  if (switches) for (const end of [socket, answer.socket]) end.setMaxListeners(MAX_SOCKET_LISTENERS);
   await (switches ? pipeline(socket, answer.socket, socket) : pipeline(answer, reply.raw)).catch(() => undefined);
 }
