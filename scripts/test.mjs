@@ -15,9 +15,9 @@ const LEFT_OUT = {
 installAndBuildIfNeeded();
 
 const missing = [];
-for (const [name, get] of Object.entries(getProgram)) {
-  await get().catch((error) => missing.push({ name, why: error.message }));
-}
+await Promise.all(
+  Object.entries(getProgram).map(([name, get]) => get().catch((error) => missing.push({ name, why: error.message }))),
+);
 if (missing.length > 0 && process.env.CI) {
   for (const { name, why } of missing) console.error(`CI runs every test, and cannot without ${name}. ${why}`);
   process.exit(1);

@@ -16,6 +16,7 @@ import { AGENT_PATH, agentMessages, gatewayMessages, Peer, type GatewayMessage }
 import { JOB_VERSION, type Allocation, type JobSpec } from '#libs/domain';
 import { LogUnavailable, openFileTopics, openRegionLog, type RegionLog, type RunningService } from '#libs/log';
 import { job, OBEDIENT, SECOND, shell } from '../../apps/agent/src/testing/jobs.js';
+import { skipInitdb } from '../support/pglite.js';
 import { until } from '../support/until.js';
 
 const logger = pino({ enabled: false });
@@ -91,6 +92,7 @@ beforeAll(async () => {
   };
   const caughtUp = () => logIsBack.then(() => log.caughtUp());
   const listen = { host: '127.0.0.1', port: 0, database: { directory: join(root, 'database') } };
+  await skipInitdb(listen.database);
   api = await startApi({ log: { ...log, signal, caughtUp }, ...listen, version: '0', logger });
   url = `http://127.0.0.1:${api.port}`;
   await startNode('n1');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isAlive } from '../../apps/cli/src/dev/process-identity.js';
 import { type DevState, readDevState } from '../../apps/cli/src/dev/record.js';
 import { DroverProcess, runDrover } from './drover-process.js';
+import { skipInitdb } from './pglite.js';
 import type { Runner, ServiceName } from './runner.js';
 
 const LOG_TAIL_CHARS = 4_000;
@@ -37,6 +38,7 @@ export class DevRunner implements Runner {
   }
 
   async start(): Promise<void> {
+    if (this.stack === 'embedded') await skipInitdb({ directory: join(this.dataDir, 'pglite') });
     const dev = this.launch();
     await dev.until('dev to be ready', () => this.state.pid === dev.pid && this.state.ready);
   }

@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import { startApi, type ApiOptions, type RunningApi } from '#apps/api';
+import { skipInitdb } from '../../support/pglite.js';
 import { until } from '../../support/until.js';
 import { logger, type Region } from './region.js';
 
@@ -23,6 +24,7 @@ export class Api {
   private constructor(readonly running: RunningApi) {}
 
   static async listen({ log }: Region, database: ApiOptions['database'], federated: Federated = {}): Promise<Api> {
+    await skipInitdb(database);
     return new Api(
       await startApi({ log, host: '127.0.0.1', port: 0, database, version: '1.2.3', logger, ...federated }),
     );
