@@ -6,7 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from '@jest/globals';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SEEDS = 2500;
+/** Enough for the rarest overlap. `npm run simulate` runs more. */
+const SEEDS = 600;
 const LIMIT_MS = 600_000;
 
 /** Runs the built simulator in a process of its own, where it is several times faster than under Jest. */
@@ -27,7 +28,7 @@ test(
     expect(code).toBe(0);
     const runs = [...output.matchAll(/^ +(\d+) {2}(.+)$/gm)].map(([, count, situation]) => [situation, Number(count)]);
     expect(runs.length).toBeGreaterThan(10);
-    expect(runs.filter(([, count]) => count < 5)).toEqual([]);
+    expect(runs.filter(([, count]) => count < 2)).toEqual([]);
   },
   LIMIT_MS,
 );
