@@ -1,45 +1,40 @@
-import { Command, CommanderError } from 'commander';
-import { addAgentCommand } from './commands/agent.js';
-import { addBackupCommands } from './commands/backup.js';
-import { addDevCommand } from './commands/dev.js';
-import { addImportCommand } from './commands/import.js';
-import { addJobCommands } from './commands/job.js';
-import { addKeyringCommands } from './commands/keyring.js';
-import { addServiceCommands } from './commands/services.js';
-import { applyVariables, hideSecrets } from './flags/flag.js';
-import { version } from './installation.js';
+import { CommanderError } from 'commander';
+import { COMPLETE } from './completion/scripts.js';
+import { EXIT, NotSafe } from './program/exit.js';
+import { createProgram, withNoun } from './program/program.js';
 import { messageOf, reportToDev } from './service/lifetime.js';
+import { escaped } from './terminal/text.js';
 
-function createProgram(): Command {
-  const program = new Command('drover')
-    .description('An event-sourced workload orchestrator that runs Nomad jobs.')
-    .version(version)
-    .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'drover:')) })
-    .hook('preAction', (_program, command) => {
-      hideSecrets(command);
-      applyVariables(command, process.env);
-    });
-  addDevCommand(program);
-  addServiceCommands(program);
-  addAgentCommand(program);
-  addJobCommands(program);
-  addImportCommand(program);
-  addBackupCommands(program);
-  addKeyringCommands(program);
-  return program;
+function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {
+  return new Promise((written) => stream.write(text, written));
+}
+
+async function printCompletions(typed: readonly string[]): Promise<void> {
+  const words = typed.length > 1 ? withNoun(typed) : typed;
+  const [{ complete }, program] = await Promise.all([
+    import('./completion/complete.js'),
+    createProgram(words.length > 1 ? words[0] : ''),
+  ]);
+  await write(process.stdout, (await complete(program, words)).map((line) => `${line}\n`).join(''));
+}
+
+async function run(typed: readonly string[]): Promise<void> {
+  if (typed[0] === COMPLETE) return printCompletions(typed.slice(1));
+  // Commander's own `help` goes only one word deep.
+  const args = withNoun(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
+  await (await createProgram(args[0])).parseAsync(args, { from: 'user' });
 }
 
 /** Runs the `drover` command to its end and returns the exit code. */
 export async function main(args: readonly string[]): Promise<number> {
   try {
-    await createProgram().parseAsync(args, { from: 'user' });
-    return Number(process.exitCode ?? 0); // A command that has more to say than success sets it.
+    await run(args);
+    return Number(process.exitCode ?? EXIT.done); // A command that has more to say than success sets it.
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode; // Commander has printed it.
     const message = messageOf(error);
-    await new Promise((written) => process.stderr.write(`drover: ${message}\n`, written));
+    await write(process.stderr, `drover: ${escaped(message, '\n\t')}\n`);
     await reportToDev({ type: 'failed', message });
-    return 1;
+    return error instanceof NotSafe ? EXIT.notSafe : EXIT.failed;
   }
 }

@@ -7,6 +7,7 @@ export { standardFunctions } from './functions/index.js';
 export { parseHcl, readAttributes, readBody, readOpenBody, requireAttribute, type Schema } from './hcl/body.js';
 export { Budget } from './hcl/budget.js';
 export { asBool, asEntries, asInteger, asItems, asString } from './hcl/convert.js';
+export { asDurationNs } from './hcl/duration.js';
 export { decodeFile, type DecodedFile } from './hcl/encoding.js';
 export { HclError } from './hcl/errors.js';
 export { evaluate, evaluateAs } from './hcl/evaluate.js';

@@ -70,6 +70,7 @@ export class EventStreams {
             await once(response, 'drain', { signal });
         }
         const atEnd = commits.length === 0 || next > Math.max(seen.position, this.log.state.position.index);
+        if (atEnd && !subscription.follows) return;
         if (atEnd) await this.projection.historyChanged(seen, HEARTBEAT_MS, signal);
       } catch (error) {
         if (!(error instanceof ProjectionUnavailable || error instanceof TooManyReads)) throw error;

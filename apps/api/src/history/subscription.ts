@@ -10,12 +10,15 @@ const KNOWN = new Set([ANY, ...TOPICS, ...SILENT_TOPICS.split(' ')].map((topic) 
 /** What one client of the stream has asked for. */
 export class Subscription {
   readonly fromIndex: number;
+  /** Otherwise the stream ends once it has reached the present. */
+  readonly follows: boolean;
   private readonly namespace: string | undefined;
   private readonly keys = new Map<Topic, Set<string>>();
 
   constructor(private readonly call: Call) {
     const { query, listedNamespace } = call;
     this.fromIndex = query.whole('index') || 1;
+    this.follows = query.flag('follow', true);
     this.namespace = listedNamespace;
     const asked = query.all('topic');
     for (const text of asked.length > 0 ? asked : [ANY]) this.add(text);

@@ -98,6 +98,7 @@ export const EVENTS: Operations = {
     query: {
       ...NAMESPACE,
       index: whole('The first commit to send'),
+      follow: flag('Go on after the last commit so far', true),
       topic: { description: '"Topic" or "Topic:key"', schema: { type: 'array', items: { type: 'string' } } },
     },
     answers: 'frames',

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { ArchiveDamaged, checkArchive, type CheckedArchive } from '#libs/log';
 import { messageOf } from '../service/lifetime.js';
+import { printLines } from '../terminal/output.js';
 
 export async function checkArchiveFile(file: string): Promise<CheckedArchive> {
   try {
@@ -15,6 +16,6 @@ export function describeArchive({ header, index }: CheckedArchive): string {
   return `region "${header.region}" up to index ${index}, as of ${new Date(header.takenAtMs).toISOString()}`;
 }
 
-export function say(line: string): void {
-  process.stdout.write(`${line}\n`);
+export function say(text: string): void {
+  printLines(text.split('\n'));
 }

@@ -4,6 +4,7 @@ import { clientTlsOf } from '../flags/tls.js';
 import { file, host } from '../flags/values.js';
 import { remoteFlags, remoteOf, type RemoteFlags } from '../remote/flags.js';
 import { Remote } from '../remote/remote.js';
+import { printLines } from '../terminal/output.js';
 
 interface ImportFlags extends RemoteFlags {
   readonly from: string;
@@ -54,7 +55,7 @@ async function runImport(flags: ImportFlags): Promise<void> {
   if (target.address === nomad.address) {
     throw new Error(`${nomad.address} is both the source and the target. Give --address the address of Drover.`);
   }
-  const print = (line: string): void => void process.stdout.write(`${line}\n`);
+  const print = (text: string): void => printLines(text.split('\n'));
   print(`${dryRun ? 'Dry run of an import' : 'Importing'} from ${nomad.address} into ${target.address}`);
   const refused = await transferAll({ source: new Source(nomad), target, start, dryRun, print });
   if (dryRun) print('Nothing was changed.');

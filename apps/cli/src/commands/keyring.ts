@@ -1,53 +1,46 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
-import { withFlags } from '../flags/flag.js';
 import { addKeyTo } from '../flags/variables-key.js';
-import { remoteFlags, remoteOf, type RemoteFlags } from '../remote/flags.js';
+import { ClientCommand } from '../program/client-command.js';
+import type { Api } from '../remote/api.js';
+import { table } from '../terminal/layout.js';
+import { print, show } from '../terminal/output.js';
 
-const keySchema = z.object({
-  KeyID: z.string(),
-  State: z.string(),
-  Variables: z.number(),
-  Needed: z.boolean(),
-  MissingFrom: z.array(z.string()),
-});
-const rotationSchema = z.object({ Key: keySchema, Reencrypted: z.number() });
-
-const COLUMN_WIDTH = 14;
-
-const say = (line: string): void => void process.stdout.write(`${line}\n`);
-const sayRow = (...cells: string[]): void =>
-  say(
-    cells
-      .map((cell) => cell.padEnd(COLUMN_WIDTH))
-      .join('')
-      .trimEnd(),
-  );
-
-async function list(flags: RemoteFlags): Promise<void> {
-  const keys = z.array(keySchema).parse(await remoteOf(flags).json('GET', 'operator/keyring/keys'));
-  sayRow('Key', 'State', 'Variables', 'Needed', 'Missing from');
-  for (const { KeyID, State, Variables, Needed, MissingFrom } of keys) {
-    sayRow(KeyID, State, String(Variables), Needed ? 'yes' : 'no', MissingFrom.join(', '));
-  }
+interface Key {
+  readonly KeyID: string;
+  readonly State: string;
+  readonly Variables: number;
+  readonly Needed: boolean;
+  readonly MissingFrom: readonly string[];
 }
 
-async function rotate(flags: RemoteFlags): Promise<void> {
-  const { Key, Reencrypted } = rotationSchema.parse(await remoteOf(flags).json('PUT', 'operator/keyring/rotate'));
-  say(`Re-encrypted ${Reencrypted} of ${Key.Variables} variables. All now use the key ${Key.KeyID}.`);
-  say('The older keys may leave the key file. Backups made before now still need them.');
+async function list(api: Api): Promise<void> {
+  await show(await api.list<Key>('operator/keyring/keys'), (keys) =>
+    table(keys, {
+      Key: ({ KeyID }) => KeyID,
+      State: ({ State }) => State,
+      Variables: ({ Variables }) => Variables,
+      Needed: ({ Needed }) => (Needed ? 'yes' : 'no'),
+      'Missing from':
+        keys.some(({ MissingFrom }) => MissingFrom.length > 0) && (({ MissingFrom }) => MissingFrom.join(', ')),
+    }),
+  );
+}
+
+async function rotate(api: Api): Promise<void> {
+  await show(await api.put<{ Key: Key; Reencrypted: number }>('operator/keyring/rotate'), ({ Key, Reencrypted }) => [
+    `Re-encrypted ${Reencrypted} of ${Key.Variables} variables. All now use the key ${Key.KeyID}.`,
+    'The older keys may leave the key file. Backups made before now still need them.',
+  ]);
 }
 
 function add(file: string): void {
   addKeyTo(file);
-  say(`Added a key to ${file}. Copy the file to every API, and then run \`drover keyring rotate\`.`);
+  print(`Added a key to ${file}. Copy the file to every API, and then run \`drover keyring rotate\`.`);
 }
 
 export function addKeyringCommands(program: Command): void {
-  const keyring = program.command('keyring').description('rotate the key that encrypts variables');
-  keyring.command('add').description('append a new key to a key file').argument('<file>', 'the key file').action(add);
-  withFlags(keyring.command('list').description('show the keys, and which are still needed'), remoteFlags).action(list);
-  withFlags(keyring.command('rotate').description('re-encrypt every variable with the newest key'), remoteFlags).action(
-    rotate,
-  );
+  const keyring = ClientCommand.under(program, 'keyring', 'Rotate the key that encrypts variables');
+  keyring.verb('add <file>', 'Append a new key to a key file').examples('keyring add variables.key').action(add);
+  keyring.verb('list', 'Show the keys, and which are still needed').examples('keyring list').runs(list);
+  keyring.verb('rotate', 'Re-encrypt every variable with the newest key').examples('keyring rotate').runs(rotate);
 }

@@ -1,7 +1,7 @@
-import { decodeFile, HclError, MAX_STEPS, parseJobFile, type JsonObject, type Source } from '#libs/jobspec';
-import type { JobFlags } from './flags.js';
-import { localFiles, MAX_FILE_BYTES, readLimited, tooLarge } from './local-files.js';
-import { warn } from './print.js';
+import { MAX_STEPS, parseJobFile, type JsonObject } from '#libs/jobspec';
+import { localFiles } from '../files/local-files.js';
+import { readLimited } from '../files/read.js';
+import { readSource, sourceOf, withExcerpt } from '../files/source.js';
 
 /** Here a slow file holds up only its author. */
 const MAX_LOCAL_STEPS = 10 * MAX_STEPS;
@@ -13,20 +13,10 @@ export interface LoadedJob {
   readonly submission: JsonObject;
 }
 
-async function readStandardInput(): Promise<Uint8Array> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_FILE_BYTES) throw tooLarge('The standard input');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-function sourceOf(name: string, bytes: Uint8Array): Source {
-  const { source, warning } = decodeFile(name, bytes);
-  if (warning) warn(`Warning: ${warning}`);
-  return source;
+export interface FileFlags {
+  readonly var?: readonly string[];
+  readonly varFile?: readonly string[];
+  readonly hcl2Strict: boolean;
 }
 
 function assignment(text: string): [string, string] {
@@ -41,10 +31,10 @@ function environmentVariables(): [string, string][] {
   );
 }
 
-async function load(path: string, options: JobFlags): Promise<LoadedJob> {
+async function load(path: string, options: FileFlags): Promise<LoadedJob> {
   if (/^https?:\/\//.test(path))
     throw new Error('Drover does not download job files. Pipe the file in, and name it "-".');
-  const source = path === '-' ? sourceOf('stdin', await readStandardInput()) : sourceOf(path, readLimited(path));
+  const source = await readSource(path);
   const files = (options.varFile ?? []).map((file) => sourceOf(file, readLimited(file)));
   const [environment, flags] = [new Map(environmentVariables()), new Map(options.var?.map(assignment))];
   const { job, format, variableNames } = parseJobFile(source, {
@@ -64,10 +54,6 @@ async function load(path: string, options: JobFlags): Promise<LoadedJob> {
   };
 }
 
-export async function loadJob(path: string, flags: JobFlags): Promise<LoadedJob> {
-  try {
-    return await load(path, flags);
-  } catch (error) {
-    throw error instanceof HclError ? new Error(error.withExcerpt) : error;
-  }
+export function loadJob(path: string, flags: FileFlags): Promise<LoadedJob> {
+  return load(path, flags).catch(withExcerpt);
 }

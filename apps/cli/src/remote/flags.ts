@@ -19,6 +19,18 @@ export const remoteFlags = [
   ...clientTlsFlags,
 ];
 
+export interface ConnectionFlags extends RemoteFlags {
+  readonly namespace?: string;
+}
+
+/** For those that act in a namespace. */
+export const connectionFlags = [
+  new Flag('--namespace <name>', 'the namespace, or * for all; else default', asGiven, {
+    aliases: ['NOMAD_NAMESPACE'],
+  }),
+  ...remoteFlags,
+];
+
 export function remoteOf(flags: RemoteFlags, environment = process.env): Remote {
   const { token, region } = flags;
   const address = flags.address || environment.DROVER_ADDR || environment.NOMAD_ADDR || DEFAULT_ADDRESS;

@@ -1,0 +1,28 @@
+import { optional, type Api } from '../remote/api.js';
+import { equals, FEW, named, only } from '../remote/choose.js';
+import type { NodeStub } from '../remote/wire.js';
+import { shortId } from '../terminal/words.js';
+
+/** By its name, or else by the start of its ID. */
+export async function findNode(api: Api, text: string): Promise<NodeStub> {
+  const [byName, byId] = await Promise.all([
+    api.list<NodeStub>('nodes', { filter: equals('Name', text), ...FEW }),
+    api.list<NodeStub>('nodes', { prefix: named(text, 'node'), ...FEW }),
+  ]);
+  // A whole ID is never taken for the name that another node has given itself.
+  const isWholeId = byId.some(({ ID }) => ID === text);
+  return only(byName.length > 0 && !isWholeId ? byName : byId, {
+    noun: 'node',
+    text,
+    cellsOf: ({ ID, Name, NodePool, Status }) => [ID, Name, NodePool, Status],
+    lister: 'node status',
+  });
+}
+
+export type NodeNames = (id: string) => string;
+
+/** A node that is unknown, or that the token may not see, goes by its ID. */
+export async function nodeNames(api: Api): Promise<NodeNames> {
+  const names = new Map((await optional(api.list<NodeStub>('nodes')))?.map(({ ID, Name }) => [ID, Name]));
+  return (id) => names.get(id) ?? shortId(id);
+}
