@@ -2,7 +2,10 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { decode } from '#libs/domain';
+import { messageOf } from '../service/lifetime.js';
 import { identify } from './process-identity.js';
+
+const RETRY_MS = 1000;
 
 const port = z.int().min(1).max(65_535);
 
@@ -34,10 +37,11 @@ export function readDevState(dataDir: string): DevState {
 /** `dev.json`, kept current: for people and tests to read, and for the next start to find what this one left. */
 export class DevRecord {
   state: DevState;
+  private retry: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly dataDir: string,
-    say: (line: string) => void,
+    private readonly say: (line: string) => void,
   ) {
     try {
       this.state = readDevState(dataDir);
@@ -53,11 +57,24 @@ export class DevRecord {
     const file = join(this.dataDir, 'dev.json');
     writeFileSync(`${file}.new`, `${JSON.stringify(this.state, null, 2)}\n`, { mode: 0o600 }); // It holds a password.
     renameSync(`${file}.new`, file);
+    clearInterval(this.retry);
+    this.retry = undefined;
+  }
+
+  /** For a cluster that is running, which a full disk must not end. */
+  updateWhenPossible(change: Partial<DevState>): void {
+    try {
+      this.update(change);
+    } catch (error) {
+      if (this.retry) return;
+      this.say(`Cannot write dev.json, and will keep trying: ${messageOf(error)}`);
+      this.retry = setInterval(() => this.updateWhenPossible({}), RETRY_MS).unref();
+    }
   }
 
   setProcess(name: string, pid: number | undefined): void {
     const { [name]: _earlier, ...others } = this.state.processes;
     const identity = pid === undefined ? undefined : identify(pid);
-    this.update({ processes: identity ? { ...others, [name]: identity } : others });
+    this.updateWhenPossible({ processes: identity ? { ...others, [name]: identity } : others });
   }
 }

@@ -126,5 +126,5 @@ export async function welcome(dev: Dev): Promise<void> {
   if (flags.kafka)
     say(`Kafka is at ${record.state.brokers?.join()}. ${join(directory.path, 'dev.json')} has the rest.`);
   say(nextSteps(dev, nodes[0], hasExample, hasAcls));
-  record.update({ ready: true, everReady: true });
+  record.updateWhenPossible({ ready: true, everReady: true });
 }
