@@ -5,7 +5,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY apps apps
 COPY libs libs
-RUN npx tsc -p tsconfig.json
+RUN npx tsc -p tsconfig.json && npm run build:web
 
 FROM node:24-bookworm-slim
 WORKDIR /opt/drover

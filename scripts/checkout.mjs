@@ -34,7 +34,7 @@ function isInstalled() {
 function sourceFingerprint() {
   const sources = SOURCE_FOLDERS.filter((folder) => existsSync(join(root, folder)))
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'));
+    .filter((file) => /\.(tsx?|mjs|css|html|svg)$/.test(file) && !file.endsWith('.test.ts'));
   const hash = createHash('sha256');
   for (const file of [...sources.sort((a, b) => a.localeCompare(b)), 'tsconfig.json', 'package-lock.json']) {
     hash.update(`${file} ${statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs}\n`);
@@ -51,6 +51,7 @@ export function install() {
 export function compile() {
   console.error('Compiling');
   npm('exec', '--no', '--', 'tsc', '-p', 'tsconfig.json');
+  npm('run', '--silent', 'build:web');
 }
 
 export function build() {

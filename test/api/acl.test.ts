@@ -79,6 +79,9 @@ describe('every route', () => {
       'GET /v1/agent/health',
       'GET /health/live',
       'GET /health/ready',
+      'GET /',
+      'GET /ui',
+      'GET /ui/*',
     ]);
     const before = stack.region.index;
     for (const secret of ['', 'unknown']) expect(await notRefused(new Holder(stack.api, secret))).toEqual([]);

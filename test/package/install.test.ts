@@ -52,7 +52,8 @@ beforeAll(async () => {
 afterAll(() => rm(directory, { recursive: true, force: true }));
 
 test('the package holds what runs, examples and units, and nothing else', () => {
-  const wanted = /^(package\.json|README\.md|LICENSE|bin\/|examples\/|packaging\/|dist\/(apps|libs)\/.*\.js$)/;
+  const wanted =
+    /^(package\.json|README\.md|LICENSE|bin\/|examples\/|packaging\/|dist\/apps\/web\/public\/|dist\/(apps|libs)\/.*\.js$)/;
   const own = packed.filter((path) => !path.startsWith('node_modules/kafkajs/'));
   expect(own.filter((path) => !wanted.test(path) || /\.test\.|\/testing\//.test(path))).toEqual([]);
   expect(packed).toEqual(expect.arrayContaining(['packaging/systemd/drover-agent.service', 'examples/alerts.yml']));
@@ -79,6 +80,7 @@ test('installed outside the checkout, dev runs a job and drains a node', async (
     (await api.allocations('web')).filter(({ ClientStatus }) => ClientStatus === 'running').map(({ NodeID }) => NodeID);
   try {
     await until(async () => dev.exitCode !== null || (await api.nodes()).length === 2);
+    expect(await (await api.request('/ui')).text()).toContain('<title>Drover</title>');
     const address = `--address=${api.url}`;
     await run(cwd, drover, 'job', 'run', '--detach', address, 'node_modules/drover/examples/web.nomad.hcl');
     await until(async () => (await running()).length === 3);

@@ -26,7 +26,12 @@ export interface NomadOptions {
 // The developer's own NOMAD_ADDR, token or namespace must never reach a test.
 function environment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('NOMAD_'));
-  return { ...Object.fromEntries(inherited), CHECKPOINT_DISABLE: '1', NOMAD_CLI_NO_COLOR: '1' };
+  return {
+    ...Object.fromEntries(inherited),
+    CHECKPOINT_DISABLE: '1',
+    NOMAD_CLI_NO_COLOR: '1',
+    NOMAD_CLI_SHOW_HINTS: 'false',
+  };
 }
 
 async function isStockVersion(command: string): Promise<boolean> {

@@ -32,6 +32,7 @@ import { PoolsController } from './pools/pools.controller.js';
 import { Federation, ReplicationController, SharedWrites } from './regions/index.js';
 import { SchemaModule } from './schema/schema.module.js';
 import { ServicesController } from './services/services.controller.js';
+import { UiController } from './ui/ui.controller.js';
 import { VariablesModule } from './variables/variables.module.js';
 
 interface Parts {
@@ -80,6 +81,7 @@ interface Parts {
     StatusController,
     SystemController,
     TagsController,
+    UiController,
   ],
 })
 export class ApiModule {

@@ -12,6 +12,7 @@ const PARSERS: Readonly<Record<string, string>> = {
   'apps/agent/src/drivers/docker/engine.ts': "the Docker engine's answers",
   'apps/agent/src/drivers/docker/images.ts': "Docker's credentials file and helpers",
   'apps/cli/src/remote/remote.ts': 'an HTTP answer, for a user',
+  'apps/web/src/api/json.ts': "HTTP answers, and a user's job file, in a browser",
   'apps/cli/src/dev/welcome.ts': 'the example job',
   'apps/cli/src/installation.ts': 'package.json',
 };
@@ -35,7 +36,7 @@ export function readSources(root: string): Source[] {
     .flatMap((folder) =>
       readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
     )
-    .filter((path) => path.endsWith('.ts') && !/\.test\.ts$|\/testing\//.test(path))
+    .filter((path) => /\.tsx?$/.test(path) && !/\.test\.ts$|\/testing\//.test(path))
     .sort()
     .map((path) => ({ path, text: readFileSync(join(root, path), 'utf8') }));
 }

@@ -37,6 +37,10 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'GET /v1/agent/health': OPEN,
   'GET /health/live': OPEN,
   'GET /health/ready': OPEN,
+  // The web UI's own files, which say nothing of the cluster.
+  'GET /': OPEN,
+  'GET /ui': OPEN,
+  'GET /ui/*': OPEN,
   'GET /v1/metrics': either(reads('agent'), reads('operator')),
   'GET /v1/agent/members': reads('node'),
   'GET /v1/agent/self': reads('agent'),
@@ -117,6 +121,7 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
   'DELETE /v1/namespace/:name': management,
 
   'GET /v1/nodes': reads('node'),
+  'GET /v1/nodes/usage': reads('node'),
   'GET /v1/node/:id': reads('node'),
   'GET /v1/node/:id/allocations': reads('node'),
   'PUT /v1/node/:id/eligibility': writes('node'),
@@ -148,6 +153,7 @@ export const ROUTES: Readonly<Record<string, Need | typeof OPEN>> = {
 
   // Its subject, and each entry or event, is checked in history/.
   'GET /v1/history': readsAnything,
+  'GET /v1/availability': either(readsById, reads('node')),
   'GET /v1/event/stream': readsAnything,
 
   'GET /openapi.json': anyCaller,

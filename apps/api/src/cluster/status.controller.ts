@@ -57,8 +57,7 @@ export class StatusController {
         NodeName: hostname(),
         Version: { Version: version },
         ACL: { Enabled: call.caller !== undefined },
-        // Otherwise the CLI ends its output with links into Nomad's web UI.
-        UI: { Enabled: false, ShowCLIHints: false },
+        UI: { Enabled: true, ShowCLIHints: true },
       },
       member: this.member(call),
       stats: this.server.stats(),

@@ -17,7 +17,8 @@ export class AtGuard implements CanActivate {
   canActivate(context: ExecutionContext): boolean {
     const request = context.switchToHttp().getRequest<FastifyRequest<{ Querystring: { at?: unknown } }>>();
     const { at } = request.query;
-    if (at === undefined) return true;
+    // The web UI's page reads `at` for itself.
+    if (at === undefined || request.routeOptions.url?.startsWith('/ui')) return true;
     const isRead = request.method === 'GET' || request.method === 'HEAD';
     if (!isRead || !ROUTES_WITH_A_PAST.has(request.routeOptions.url ?? '')) {
       throw badRequest('"at" works only when reading one job, job summary, node, allocation or node pool');

@@ -2,6 +2,8 @@ import { Controller, Get, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Reads } from '../access/index.js';
 import { Call, Incoming } from '../http/index.js';
+import { readAvailability } from './availability.js';
+import { episodeOf } from './episode.js';
 import { EventStreams } from './event-streams.js';
 import { listHistory, readWhy } from './queries.js';
 import { selectorOf } from './selector.js';
@@ -22,6 +24,12 @@ export class HistoryController {
   @Get('allocation/:id/why')
   why(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
     return this.reads.history(call, (history) => readWhy(history, call, id));
+  }
+
+  @Get('availability')
+  availability(@Incoming() call: Call): Promise<string> {
+    const findEpisode = episodeOf(call);
+    return this.reads.history(call, async (history) => readAvailability(history, await findEpisode(history)));
   }
 
   @Get('event/stream')

@@ -42,7 +42,7 @@ function applyWireRules(fastify: FastifyInstance, identity: Identity): void {
     delete request.raw.headers['content-type'];
     // Checked here, so that a write is not refused for it after the fact.
     new Query(request.url).flag('pretty');
-    if (!request.is404 && Object.values(request.params ?? {}).includes('')) {
+    if (!request.is404 && request.routeOptions.url !== '/ui/*' && Object.values(request.params ?? {}).includes('')) {
       throw badRequest('The path lacks a name or an ID');
     }
   });

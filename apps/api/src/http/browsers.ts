@@ -6,18 +6,29 @@ import { HttpError } from './errors.js';
 
 export type Identity = Pick<ApiOptions, 'allowedHosts' | 'tls'>;
 
-export function refusalOfBrowser({ headers }: IncomingMessage, { allowedHosts, tls }: Identity): string | undefined {
+/** The web UI's page is the same for everyone, and opening it changes nothing, so any site may link to it. */
+const LINKABLE_ROUTES: ReadonlySet<string> = new Set(['/', '/ui', '/ui/*']);
+
+function followsLink({ method, headers, routeOptions }: FastifyRequest): boolean {
+  return method === 'GET' && headers['sec-fetch-dest'] === 'document' && LINKABLE_ROUTES.has(routeOptions.url ?? '');
+}
+
+export function refusalOfBrowser(
+  { headers }: Pick<IncomingMessage, 'headers'>,
+  { allowedHosts, tls }: Identity,
+): string | undefined {
   return refusalOfWebPage(headers, { hosts: allowedHosts ?? [], certificate: tls?.files.certificate });
 }
 
 /** Keeps foreign pages from sending requests, and any answer, such as a task's output, from becoming a page. */
-export function keepBrowsersOut({ raw: request }: FastifyRequest, reply: FastifyReply, identity: Identity): void {
+export function keepBrowsersOut(request: FastifyRequest, reply: FastifyReply, identity: Identity): void {
   // On the raw response, so that streams carry them too.
   reply.raw.setHeader('X-Content-Type-Options', 'nosniff');
   reply.raw.setHeader('Content-Security-Policy', "default-src 'none'; frame-ancestors 'none'; sandbox");
   reply.raw.setHeader('Cross-Origin-Resource-Policy', 'same-origin');
-  const refusal = refusalOfBrowser(request, identity);
+  const { headers } = request.raw;
+  const refusal = refusalOfBrowser({ headers: followsLink(request) ? { host: headers.host } : headers }, identity);
   if (refusal !== undefined) throw new HttpError(403, refusal);
   // It would be foreign to the region that a request is forwarded to.
-  if (request.headers.origin !== undefined) delete request.headers.origin;
+  if (headers.origin !== undefined) delete headers.origin;
 }

@@ -2,7 +2,7 @@ import { HttpError, quote, unsupported } from './errors.js';
 
 /** Nomad's routes that Drover lacks. They are not 404s, which clients take for a missing object. */
 const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
-  [/^jobs\/statuses$/, "the web UI's job list (jobs/statuses)"],
+  [/^jobs\/statuses$/, "the job list of Nomad's own web UI (jobs/statuses)"],
   [/^job\/[^/]+\/dispatch\/payload$/, 'dispatching a raw payload; send it as base64 to job/:id/dispatch'],
   [/^job\/[^/]+\/actions?$/, 'job actions'],
   [/^(quotas?|quota-usages)(\/|$)/, 'quotas'],

@@ -7,6 +7,7 @@ import { Call, found, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { listNodes } from './queries.js';
 import { nodeShape } from './shape.js';
+import { usageShape } from './usage.js';
 import { nodeWritten } from './written.js';
 
 @Controller('v1')
@@ -19,6 +20,14 @@ export class NodesController {
   @Get('nodes')
   list(@Incoming() call: Call): Promise<string> {
     return this.reads.stored(call, (reader) => listNodes(reader, call.query));
+  }
+
+  @Get('nodes/usage')
+  usage(@Incoming() call: Call): Promise<string> {
+    const prefix = call.query.text('prefix') ?? '';
+    return this.reads.live(call, (state) =>
+      state.nodes.all().flatMap((node) => (node.id.startsWith(prefix) ? usageShape(call.acl, state, node) : [])),
+    );
   }
 
   @Get('node/:id')

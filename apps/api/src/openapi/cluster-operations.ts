@@ -82,6 +82,15 @@ const message = z.union(
 );
 
 export const EVENTS: Operations = {
+  'GET /v1/availability': {
+    summary: 'Read how many copies were available over the course of one drain or deployment',
+    query: {
+      ...BLOCKING,
+      node: text("A node's ID, for its latest drain"),
+      drain: text('The ID of a drain of several nodes'),
+      deployment: text("A deployment's ID"),
+    },
+  },
   'GET /v1/history': {
     summary: 'List what has happened to one job, node, allocation or pool',
     query: {
@@ -147,6 +156,9 @@ export const OPERATOR: Operations = {
 const DOCUMENT = { summary: 'Read this document' };
 
 export const STATUS: Operations = {
+  'GET /': { summary: 'Go to the web UI', answers: 'redirect' },
+  'GET /ui': { summary: "Read the web UI's page", answers: 'bytes' },
+  'GET /ui/*': { summary: 'Read a file of the web UI, or else its page', answers: 'bytes' },
   'GET /v1/status/leader': { summary: "Read this API's address, once the region is ready" },
   'GET /v1/status/peers': { summary: "List this API's address" },
   'GET /v1/regions': { summary: 'List regions' },

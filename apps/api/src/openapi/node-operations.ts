@@ -21,6 +21,10 @@ import {
 
 export const NODES: Operations = {
   'GET /v1/nodes': { summary: 'List nodes', query: NODE_LIST },
+  'GET /v1/nodes/usage': {
+    summary: 'List how full each node is, and with which jobs',
+    query: { ...BLOCKING, prefix: text("The start of a node's ID") },
+  },
   'GET /v1/node/:id': { summary: 'Read a node', query: PAST },
   'GET /v1/node/:id/allocations': { summary: "List a node's allocations, whole", query: ALLOCATION_LIST },
   'PUT /v1/node/:id/eligibility': { summary: 'Open or close a node to new work', body: eligibilityBody },

@@ -11,7 +11,7 @@ export interface Operation {
   readonly optionalBody?: z.ZodType;
   /** What success looks like, unless it is a 200 with JSON. */
   readonly answers?:
-    'nothing' | 'text' | 'bytes' | 'gzip' | 'frames' | 'metrics' | 'websocket' | 'variable' | 'refusal';
+    'nothing' | 'text' | 'bytes' | 'gzip' | 'frames' | 'metrics' | 'websocket' | 'variable' | 'redirect' | 'refusal';
 }
 
 /** By method and path, as the router spells them. PUT stands for POST too, and GET for HEAD. */

@@ -58,6 +58,7 @@ const SUCCESSES: Readonly<Record<NonNullable<Operation['answers']> | 'json', Wir
       content: { ...JSON_BODY, ...TEXT_BODY },
     },
   },
+  redirect: { 302: { description: 'Location says where to' } },
   refusal: {},
 };
 

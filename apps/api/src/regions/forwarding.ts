@@ -35,6 +35,8 @@ export function regionOfJobWrite(peers: Peers, body: unknown, inQuery?: string):
 
 /** Null for this region. What a peer has sent is never passed on, so it cannot go round in circles. */
 function destinationOf(peers: Peers, call: Call, request: FastifyRequest): string | null {
+  // The web UI keeps its region in the address, and asks for that region's data itself.
+  if (request.routeOptions.url === '/ui' || request.routeOptions.url === '/ui/*') return null;
   const meant = request.headers[FOR_HEADER];
   if (meant === peers.local) return null;
   if (meant !== undefined) {

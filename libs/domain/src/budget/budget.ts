@@ -9,7 +9,7 @@ export const AVAILABLE = 2;
 export type Grade = typeof DOWN | typeof UNPROVEN | typeof AVAILABLE;
 
 /** How much a copy can be relied on now. One that is leaving with surge still serves until it is stopped. */
-export function gradeOf(group: Group, alloc: Allocation): Grade {
+export function gradeOf(group: Pick<Group, 'deploymentId'>, alloc: Allocation): Grade {
   if (!isLive(alloc) || alloc.status !== 'running' || !alloc.serving || alloc.migration?.surge === false) return DOWN;
   const rejected =
     alloc.health?.healthy === false && alloc.deploymentId !== null && alloc.deploymentId === group.deploymentId;

@@ -3,6 +3,7 @@ import type { Sql } from '../database.js';
 import { Reader } from '../reader.js';
 import { column, COMMITS_TABLE, SUBJECTS_TABLE, textOf } from '../tables.js';
 import { ANY_CHAPTER } from './chronicler.js';
+import { Lifelines } from './lifelines.js';
 import { decodeEntries, Revisions } from './lines.js';
 import { PastReader } from './past-reader.js';
 import { listingOf } from './store.js';
@@ -61,6 +62,10 @@ export class HistoryReader implements Decisions {
 
   at(index: number): Reader {
     return new PastReader(this.sql, index);
+  }
+
+  lifelines(): Lifelines {
+    return new Lifelines(this.sql);
   }
 
   /** The last commit at or before a time; 0 if there is none. */

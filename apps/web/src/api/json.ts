@@ -1,0 +1,3 @@
+export function parseJson<Value>(text: string): Value {
+  return JSON.parse(text);
+}
