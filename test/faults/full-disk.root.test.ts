@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { freePort } from '../../apps/cli/src/dev/ports.js';
+import { readDevState } from '../../apps/cli/src/dev/record.js';
 import { until } from '../support/until.js';
 import { Client } from './client.js';
 import { jobOf } from './jobs.js';
@@ -40,6 +41,7 @@ test('on a full disk the embedded stack answers no write and stops no task, and 
   });
   await dev.start();
   const inside = `/proc/${dev.pid}/root${disk}`;
+  await until(() => readDevState(`${inside}/dev`).ready);
   const run = (id: string) => client.json('PUT', 'jobs', { Job: jobOf({ id, count: 1, config: tasks.config }) });
   await run('before');
   const [task] = await until(() => tasks.living.length > 0 && tasks.living);
