@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-const SOURCE_FOLDERS = ['apps', 'libs', 'test/formats', 'test/simulator'];
+const SOURCE_FOLDERS = ['apps', 'libs', 'test/faults', 'test/formats', 'test/simulator', 'test/support'];
 const BUILT_FROM = join(root, 'dist', '.built-from');
 
 /** Runs npm in the checkout, also from within a global install, and exits if it fails. */

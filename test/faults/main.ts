@@ -23,8 +23,18 @@ function whole(text: string): number {
   return Number(text);
 }
 
+function positive(text: string): number {
+  if (whole(text) === 0) throw new InvalidArgumentError('Give 1 or more.');
+  return Number(text);
+}
+
 function say(line: string): void {
   console.log(`${new Date().toISOString().slice(11, 21)} ${line}`);
+}
+
+function repeatOf({ seed, faults, measure: rounds, brokerSession }: Flags): string {
+  const work = rounds ? `--measure ${rounds}` : `--seed ${seed} --faults ${faults}`;
+  return `npm run test:faults -- ${work} --broker-session ${brokerSession}`;
 }
 
 /** Returns whether every promise was kept. */
@@ -63,10 +73,7 @@ async function main(flags: Flags): Promise<never> {
   const outcome = await Promise.race([interrupted, finished]);
   await rig.end();
   if (outcome && !flags.keep) rig.remove();
-  else
-    console.log(
-      `Logs are in ${rig.directory}. Repeat with: npm run test:faults -- --seed ${flags.seed} --faults ${flags.faults}`,
-    );
+  else console.log(`Logs are in ${rig.directory}. Repeat with: ${repeatOf(flags)}`);
   process.exit(outcome === true ? 0 : 1);
 }
 
@@ -74,8 +81,8 @@ await new Command('test:faults')
   .description('Kills, pauses and cuts off the parts of a real cluster under load, and checks what it promised.')
   .option('--seed <number>', 'chooses the faults; random unless given', whole, randomInt(1_000_000))
   .option('--faults <count>', 'how many faults', whole, 30)
-  .option('--measure <rounds>', 'time single failovers instead, this many of each', whole)
-  .option('--broker-session <ms>', "Kafka's broker.session.timeout.ms", whole, 3_000)
+  .option('--measure <rounds>', 'time single failovers instead, this many of each', positive)
+  .option('--broker-session <ms>', "Kafka's broker.session.timeout.ms", positive, 3_000)
   .option('--keep', 'keep the logs of a clean run too')
   .action(main)
   .parseAsync();
