@@ -1,5 +1,5 @@
 import { useQueryClient, type QueryClient } from '@tanstack/react-query';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { parseJson } from './json';
 import { Refresher } from './refresher';
 import { piecesOf, request, statusOf } from './request';
@@ -86,17 +86,17 @@ export function useLiveUpdates(session: Session | null | undefined): Liveness {
   const [liveness, setLiveness] = useState<Liveness>('connecting');
   const isVisible = useIsVisible();
   const isOpen = Boolean(session);
-  const firstIndex = useRef<number | undefined>(undefined);
   const hasBegun = useRef(false);
-
-  useEffect(() => {
-    if (!hasBegun.current) firstIndex.current = session?.index;
-  }, [session]);
+  // Only the first stream can go on from the session, before which the page had read nothing.
+  const begin = useEffectEvent((): number | undefined => {
+    const index = hasBegun.current ? undefined : session?.index;
+    hasBegun.current = true;
+    return index;
+  });
 
   useEffect(() => {
     if (!isOpen) return undefined;
-    const known = hasBegun.current ? undefined : firstIndex.current;
-    hasBegun.current = true;
+    const known = begin();
     if (!isVisible) return undefined;
     const leaving = new AbortController();
     void follow(client, known, setLiveness, leaving.signal);

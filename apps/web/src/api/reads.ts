@@ -1,5 +1,7 @@
 import { useInfiniteQuery, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useRef } from 'react';
 import { ask, request, statusOf, type Params } from './request';
+import { restAfter } from './waiting';
 
 const PAGE_ROWS = 50;
 /** Each page that is shown is read again at every change. */
@@ -20,15 +22,25 @@ export interface Reading<Answer = unknown> {
 
 export function useRead<Answer>(route: string, reading: Reading<Answer> = {}): UseQueryResult<Answer> {
   const { params, on = [], everyMs, missing, enabled = true, smooth } = reading;
+  const tookMs = useRef(0);
   return useQuery<Answer>({
     queryKey: [route, params],
-    queryFn: ({ signal }) =>
-      ask<Answer>(route, { params, signal }).catch((error: unknown) => {
+    async queryFn({ signal }) {
+      const startMs = performance.now();
+      try {
+        return await ask<Answer>(route, { params, signal });
+      } catch (error) {
         if (missing !== undefined && statusOf(error) === 404) return missing;
         throw error;
-      }),
+      } finally {
+        tookMs.current = performance.now() - startMs;
+      }
+    },
     meta: { on },
-    refetchInterval: ({ state }) => (typeof everyMs === 'function' ? everyMs(state.data) : everyMs),
+    refetchInterval({ state }) {
+      const wantedMs = typeof everyMs === 'function' ? everyMs(state.data) : everyMs;
+      return wantedMs ? restAfter(tookMs.current, wantedMs) : false;
+    },
     enabled,
     placeholderData: (last, query) => (smooth && query?.queryKey[0] === route ? last : undefined),
   });

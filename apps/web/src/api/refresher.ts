@@ -1,10 +1,7 @@
 import type { Query, QueryClient } from '@tanstack/react-query';
-import { pause } from './waiting';
+import { pause, restAfter } from './waiting';
 
 const MIN_REST_MS = 250;
-/** In a burst of events, a tab keeps the API at work for a quarter of the time at most. */
-const REST_PER_WORK = 3;
-const MAX_REST_MS = 5000;
 /** Past this many, it is cheaper to read everything again. */
 const MAX_SUBJECTS = 50_000;
 
@@ -31,7 +28,7 @@ export class Refresher {
       // A read that is under way may have begun before the event, so it is let finish, and then repeated.
       await this.client.refetchQueries({ predicate, fetchStatus: 'fetching' }, { cancelRefetch: false });
       await this.client.invalidateQueries({ predicate });
-      await pause(Math.min(Math.max(MIN_REST_MS, (performance.now() - startMs) * REST_PER_WORK), MAX_REST_MS));
+      await pause(restAfter(performance.now() - startMs, MIN_REST_MS));
     }
     this.isAtWork = false;
   }

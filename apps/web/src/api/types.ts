@@ -120,7 +120,6 @@ export interface FieldDiff extends Pick<Diff, 'Type' | 'Name' | 'Annotations'> {
 
 export interface PlacementFailure {
   readonly NodesEvaluated: number;
-  readonly NodesInPool: number;
   readonly NodesAvailable: Tally;
   readonly ConstraintFiltered: Tally;
   readonly DimensionExhausted: Tally;
@@ -265,7 +264,7 @@ export interface ManagedPool {
 }
 
 export interface Fleet {
-  readonly Spec: object | null;
+  readonly Spec: { Joins?: string; NodePools?: readonly { Name: string; Joins?: string }[] } | null;
   readonly Converged: boolean;
   readonly Pools: readonly ManagedPool[];
   readonly Strays: readonly Readonly<Record<'ID' | 'Provider' | 'Reason', string>>[];

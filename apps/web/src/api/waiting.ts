@@ -1,5 +1,13 @@
 import { useSyncExternalStore } from 'react';
 
+const REST_PER_WORK = 3;
+const MAX_REST_MS = 5000;
+
+/** The slower a read was, the longer until it is repeated, so that an open tab adds little to a busy API. */
+export function restAfter(workMs: number, leastMs: number): number {
+  return Math.max(leastMs, Math.min(workMs * REST_PER_WORK, MAX_REST_MS));
+}
+
 /** Ends early when the signal aborts. */
 export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -26,7 +26,7 @@ export function RolloutBar({ groups }: { groups: readonly DeploymentGroup[] }): 
         ['healthy', healthy, 'good'],
         ['not judged', placed - healthy - unhealthy, 'busy'],
         ['unhealthy', unhealthy, 'bad'],
-        ['not placed', total((each) => each.DesiredTotal) - placed, 'idle'],
+        ['to go', total((each) => each.DesiredTotal) - placed, 'idle'],
       ]}
     />
   );

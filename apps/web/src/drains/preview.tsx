@@ -5,7 +5,7 @@ import type { Move, Preview, Remaining } from '../api/types';
 import { AllocationLink, JobLink, NodeLink } from '../navigation/links';
 import { useNodeNames } from '../nodes/usage';
 import { Badge } from '../widgets/badge';
-import { counted } from '../widgets/format';
+import { byName, counted } from '../widgets/format';
 import { Card, Empty, Notice } from '../widgets/layout';
 import { Loaded } from '../widgets/loaded';
 import { Table, type Columns } from '../widgets/table';
@@ -98,7 +98,7 @@ export function RemainingCard({ remaining }: { remaining: readonly Remaining[] }
   return (
     <Card title={`Still to leave: ${remaining.length}`}>
       <Table
-        rows={remaining}
+        rows={remaining.toSorted((a, b) => byName(a.JobID, b.JobID))}
         keyOf={({ AllocID }) => AllocID}
         empty={<Empty title="Nothing that you can see is left" />}
         columns={{ ...COPY, 'What it waits for': reason }}

@@ -5,16 +5,25 @@ import type { Evaluation, JobName, PlacementFailure, PlacementFailures } from '.
 import { counted } from '../widgets/format';
 import { Notice } from '../widgets/layout';
 
+const SIZES: ReadonlyMap<string, string> = new Map([
+  ['cpu', 'CPU'],
+  ['memory', 'memory'],
+  ['disk', 'disk'],
+]);
+
 function reasonsOf(failure: PlacementFailure): string[] {
   const nodes = (count: number): string => counted(count, 'node');
-  if (failure.NodesInPool === 0) return ['Its pool has no node that is ready and eligible in its datacenters.'];
   return [
     ...(failure.NodesEvaluated === 0 ? ['No node of its pool is ready and eligible in its datacenters.'] : []),
     ...Object.entries(failure.NodesAvailable).flatMap(([name, count]) =>
       count === 0 ? `Datacenter ${name} has no node that takes work.` : [],
     ),
     ...Object.entries(failure.ConstraintFiltered).map(([rule, count]) => `Ruled out on ${nodes(count)}: ${rule}`),
-    ...Object.entries(failure.DimensionExhausted).map(([what, count]) => `Exhausted on ${nodes(count)}: ${what}`),
+    ...Object.entries(failure.DimensionExhausted).map(([what, count]) =>
+      SIZES.has(what)
+        ? `Not enough ${SIZES.get(what)} is free on ${nodes(count)}.`
+        : `No room on ${nodes(count)}: ${what}`,
+    ),
   ];
 }
 

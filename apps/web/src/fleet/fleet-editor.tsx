@@ -1,9 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { put } from '../api/request';
 import type { FleetPlan } from '../api/types';
 import { goTo } from '../navigation/location';
 import { Action } from '../widgets/dialog';
+import { useDraft } from '../widgets/draft';
 import { counted, sum } from '../widgets/format';
 import { Card, Empty, Notice } from '../widgets/layout';
 import { Failure } from '../widgets/loaded';
@@ -25,14 +26,14 @@ function Objections({ plan }: { plan: FleetPlan }): ReactNode {
   );
 }
 
-function PlanReport({ plan, text }: { plan: FleetPlan; text: string }): ReactNode {
+function PlanReport({ plan, text, onApplied }: { plan: FleetPlan; text: string; onApplied: () => void }): ReactNode {
   const total = (of: 'Add' | 'Replace' | 'Remove'): number => sum(plan.Pools, (pool) => pool[of]);
   const apply = (
     <Action
       label={plan.Safe ? 'Apply' : 'Apply anyway'}
       kind={plan.Safe ? 'primary' : 'danger'}
       question="Replace the fleet's spec?"
-      act={() => put('fleet', text, { force: !plan.Safe }).then(() => goTo('/ui/fleet'))}
+      act={() => put('fleet', text, { force: !plan.Safe }).then(onApplied)}
     >
       <Objections plan={plan} />
       It adds {counted(total('Add'), 'machine')}, replaces {total('Replace')} and removes {total('Remove')}.
@@ -43,7 +44,8 @@ function PlanReport({ plan, text }: { plan: FleetPlan; text: string }): ReactNod
       <Objections plan={plan} />
       <Card title="The plan" aside={apply}>
         <Table
-          rows={plan.Pools}
+          rows={plan.Pools.filter(({ Keep, Add, Replace, Remove }) => Keep + Add + Replace + Remove > 0)}
+          empty={<Empty title="No machines" />}
           keyOf={({ Name }) => Name}
           columns={{
             Pool: ({ Name }) => Name,
@@ -59,28 +61,35 @@ function PlanReport({ plan, text }: { plan: FleetPlan; text: string }): ReactNod
 }
 
 export function FleetEditor({ spec }: { spec: object | null }): ReactNode {
-  const [draft, setDraft] = useState<string | null>(null);
+  const [draft, setDraft] = useDraft<string>('fleet');
   const applied = JSON.stringify(spec ?? STARTER, null, 2);
   const text = draft ?? applied;
   const planning = useMutation({ mutationFn: (planned: string) => put<FleetPlan>('fleet/plan', planned) });
   const plan = (): void => planning.mutate(text);
-  const edit = (next: string): void => {
+  const edit = (next: string | null): void => {
     planning.reset();
     setDraft(next);
   };
-  const button = (
-    <button className={planning.data ? undefined : 'primary'} disabled={planning.isPending} onClick={plan}>
-      Plan
-    </button>
+  const onApplied = (): void => {
+    setDraft(null);
+    goTo('/ui/fleet');
+  };
+  const buttons = (
+    <>
+      {draft !== null && <button onClick={() => edit(null)}>Discard changes</button>}
+      <button className={planning.data ? undefined : 'primary'} disabled={planning.isPending} onClick={plan}>
+        Plan
+      </button>
+    </>
   );
   return (
     <div className="halves">
-      <Card title={spec ? 'The spec (JSON)' : 'An example to start from (JSON)'} aside={button}>
+      <Card title={spec ? 'The spec (JSON)' : 'An example to start from (JSON)'} aside={buttons}>
         <SourceEditor label="Fleet spec" text={text} isUnsaved={text !== applied} onChange={edit} onSubmit={plan} />
       </Card>
       <div className="stack">
         <Failure error={planning.error} />
-        {planning.isSuccess && <PlanReport plan={planning.data} text={planning.variables} />}
+        {planning.isSuccess && <PlanReport plan={planning.data} text={planning.variables} onApplied={onApplied} />}
         {!planning.data && !planning.error && (
           <Card>
             <Empty title="Plan before you apply">

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useRead } from '../api/reads';
 import type { Fleet, ManagedPool } from '../api/types';
+import { poolAddress } from '../navigation/addresses';
 import { Link, NodeLink } from '../navigation/links';
 import { useNodeNames } from '../nodes/usage';
 import { Badge } from '../widgets/badge';
@@ -13,7 +14,19 @@ import { FleetEditor } from './fleet-editor';
 /** The event stream has no topic for members. */
 const POLL_MS = 2000;
 
-function PoolCard({ pool, names }: { pool: ManagedPool; names: ReadonlyMap<string, string> }): ReactNode {
+/** Its members' history is filed under the node pool that they join. */
+function joinedBy({ Name }: ManagedPool, spec: Fleet['Spec']): string {
+  const declared = Name === 'default' ? spec : spec?.NodePools?.find((each) => each.Name === Name);
+  return declared?.Joins ?? Name;
+}
+
+interface PoolCardProps {
+  pool: ManagedPool;
+  joins: string;
+  names: ReadonlyMap<string, string>;
+}
+
+function PoolCard({ pool, joins, names }: PoolCardProps): ReactNode {
   const ready = pool.Members.filter(({ Status }) => Status === 'ready').length;
   const title = (
     <>
@@ -21,7 +34,17 @@ function PoolCard({ pool, names }: { pool: ManagedPool; names: ReadonlyMap<strin
     </>
   );
   return (
-    <Card title={title} aside={<span className="muted">{`${ready} ready, ${pool.Desired} wanted`}</span>}>
+    <Card
+      title={title}
+      aside={
+        <>
+          <span className="muted">{`${ready} ready, ${pool.Desired} wanted`}</span>
+          <Link to={`${poolAddress(joins)}/timeline`} className="button">
+            Timeline
+          </Link>
+        </>
+      }
+    >
       <Table
         rows={pool.Members}
         keyOf={({ ID }) => ID}
@@ -35,7 +58,9 @@ function PoolCard({ pool, names }: { pool: ManagedPool; names: ReadonlyMap<strin
           Status: ({ Status }) => <Badge tone={Status === 'dead' ? 'bad' : undefined}>{Status}</Badge>,
           Node: ({ NodeID }) =>
             NodeID ? <NodeLink id={NodeID} name={names.get(NodeID)} /> : <span className="muted">not yet</span>,
-          'What it waits for': ({ Reason }) => <span className="prose">{Reason}</span>,
+          'What it waits for': ({ Reason }) => (
+            <span className="prose">{Reason || <span className="muted">Nothing</span>}</span>
+          ),
         }}
       />
     </Card>
@@ -56,7 +81,7 @@ function Members({ fleet }: { fleet: Fleet }): ReactNode {
         </Notice>
       ))}
       {pools.map((pool) => (
-        <PoolCard key={pool.Name} pool={pool} names={names} />
+        <PoolCard key={pool.Name} pool={pool} joins={joinedBy(pool, fleet.Spec)} names={names} />
       ))}
       {pools.length === 0 && (
         <Card>

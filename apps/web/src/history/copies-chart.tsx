@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react';
+import { useState, type CSSProperties, type ReactNode } from 'react';
 import type { Availability, GroupAvailability } from '../api/types';
 import { JobLink } from '../navigation/links';
 import { Badge } from '../widgets/badge';
@@ -12,6 +12,9 @@ const LEAD_IN = 0.06;
 const MAX_GRID_LINES = 5;
 
 type Sample = GroupAvailability['Samples'][number];
+
+/** A label goes on the side of its mark that has room. */
+const beside = (at: number): CSSProperties => (at < SIZE / 2 ? { left: `${at}%` } : { right: `${SIZE - at}%` });
 
 export function CopiesChart({ group, period }: { group: GroupAvailability; period: Availability }): ReactNode {
   const { Samples: samples, Count: wanted } = group;
@@ -80,6 +83,11 @@ export function CopiesChart({ group, period }: { group: GroupAvailability; perio
           {wanted !== null && <path className="wanted" d={`M0 ${y(wanted)}H${SIZE}`} />}
           {pointedMs !== null && <path className="pointer" d={`M${x(pointedMs)} 0V${SIZE}`} />}
         </svg>
+        {period.EndedAt && (
+          <span className="ended" style={beside(x(msOf(period.EndedAt)))}>
+            ended
+          </span>
+        )}
         {levels.map((level) => (
           <span key={level} className="level" style={{ top: `${y(level)}%` }} aria-hidden>
             {level}
@@ -88,7 +96,6 @@ export function CopiesChart({ group, period }: { group: GroupAvailability; perio
       </div>
       <div className="times">
         <span>began {clock(startMs)}</span>
-        {period.EndedAt && <span>ended {clock(msOf(period.EndedAt))}</span>}
         <span>{clock(startMs + spanMs)}</span>
       </div>
     </figure>

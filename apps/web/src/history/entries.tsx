@@ -32,6 +32,10 @@ function When({ time }: { time: string }): ReactNode {
   );
 }
 
+function reveal(entry: HTMLElement | null): void {
+  entry?.scrollIntoView({ block: 'nearest' });
+}
+
 interface EntriesProps {
   entries: readonly HistoryEntry[];
   selected?: number;
@@ -44,8 +48,9 @@ export function Entries({ entries, selected, select }: EntriesProps): ReactNode 
     <ol className="entries">
       {entries.map(({ Index, Time, Actor, Cause, Summary }, at) => (
         <li
-          key={`${Index} ${entries.length - at}`}
+          key={`${Index} ${at - entries.findIndex((entry) => entry.Index === Index)}`}
           className={OWN_ACTOR.test(Actor) ? undefined : 'asked'}
+          ref={Index === selected && entries[at - 1]?.Index !== Index ? reveal : undefined}
           aria-current={Index === selected || undefined}
           data-row={select && ''}
         >

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useRead } from '../api/reads';
 import { path } from '../api/request';
 import type { Job, JobName, Submission } from '../api/types';
@@ -9,6 +9,7 @@ import { jobAddress } from '../navigation/addresses';
 import { goTo, useParam } from '../navigation/location';
 import { Badge, type Tone } from '../widgets/badge';
 import { Disclosure } from '../widgets/controls';
+import { useDraft } from '../widgets/draft';
 import { Card, Empty, Notice, Page } from '../widgets/layout';
 import { Failure, Loaded } from '../widgets/loaded';
 import { SourceEditor } from '../widgets/source-editor';
@@ -49,11 +50,20 @@ const CHANGES: readonly (readonly [field: string, words: string, tone: Tone])[] 
   ['Ignore', 'left alone', 'idle'],
 ];
 
-function PlanReport({ planned, edited }: { planned: Planned; edited: JobName | undefined }): ReactNode {
+interface PlanReportProps {
+  planned: Planned;
+  edited: JobName | undefined;
+  onRun: () => void;
+}
+
+function PlanReport({ planned, edited, onRun }: PlanReportProps): ReactNode {
   const { name, plan } = planned;
   const run = useWrite(
     () => runPlanned(planned),
-    () => goTo(jobAddress(name)),
+    () => {
+      onRun();
+      goTo(jobAddress(name));
+    },
   );
   const exists = plan.JobModifyIndex > 0;
   const isAnother = edited ? jobAddress(edited) !== jobAddress(name) : exists;
@@ -104,47 +114,46 @@ function PlanReport({ planned, edited }: { planned: Planned; edited: JobName | u
 
 /** Only a plan can be run, and any edit withdraws it. */
 function Editor({ initial, namespace, edited }: { initial: JobFile; namespace: string; edited?: JobName }): ReactNode {
-  const [draft, setDraft] = useState<JobFile | null>(null);
+  const [draft, setDraft] = useDraft<JobFile>(edited ? jobAddress(edited) : 'new job');
   const file = draft ?? initial;
   const planning = useMutation({ mutationFn: () => planFile(file, namespace) });
-  const plan = (): void => {
-    // From here on, a new version of the job does not change the text.
-    setDraft(file);
-    planning.mutate();
-  };
-  const edit = (change: Partial<JobFile>): void => {
+  const plan = (): void => planning.mutate();
+  const edit = (next: JobFile | null): void => {
     planning.reset();
-    setDraft({ ...file, ...change });
+    setDraft(next);
   };
-  const button = (
-    <button className={planning.data ? undefined : 'primary'} disabled={planning.isPending} onClick={plan}>
-      Plan
-    </button>
+  const buttons = (
+    <>
+      {draft && <button onClick={() => edit(null)}>Discard changes</button>}
+      <button className={planning.data ? undefined : 'primary'} disabled={planning.isPending} onClick={plan}>
+        Plan
+      </button>
+    </>
   );
   const variables = (): ReactNode => (
     <SourceEditor
       label="Variables"
       short
       text={file.variables}
-      onChange={(text) => edit({ variables: text })}
+      onChange={(text) => edit({ ...file, variables: text })}
       onSubmit={plan}
     />
   );
   return (
     <div className="halves">
-      <Card title={isJson(file.source) ? 'Job file (JSON)' : 'Job file (HCL)'} aside={button}>
+      <Card title={isJson(file.source) ? 'Job file (JSON)' : 'Job file (HCL)'} aside={buttons}>
         <SourceEditor
           label="Job file"
           text={file.source}
-          isUnsaved={file.source !== initial.source}
-          onChange={(source) => edit({ source })}
+          isUnsaved={draft !== null}
+          onChange={(source) => edit({ ...file, source })}
           onSubmit={plan}
         />
         {!isJson(file.source) && <Disclosure summary="Values of its variables">{variables}</Disclosure>}
       </Card>
       <div className="stack">
         <Failure error={planning.error} />
-        {planning.data && <PlanReport planned={planning.data} edited={edited} />}
+        {planning.data && <PlanReport planned={planning.data} edited={edited} onRun={() => setDraft(null)} />}
         {!planning.data && !planning.error && (
           <Card>
             <Empty title={planning.isPending ? 'Planning…' : 'Plan before you run'}>

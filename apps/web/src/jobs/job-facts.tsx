@@ -71,6 +71,7 @@ interface GroupsProps {
   job: Job;
   /** A moment in the past, if not now. */
   at?: string;
+  /** With one, the table has the page's whole width, and says more. */
   action?: (group: TaskGroup) => ReactNode;
 }
 
@@ -93,7 +94,8 @@ export function Groups({ job, at = '', action }: GroupsProps): ReactNode {
         Copies: ({ Name }) => data && <CopiesBar groups={[summaries.get(Name) ?? []].flat()} type={job.Type} />,
         Tasks:
           action !== undefined && (({ Tasks }) => Tasks.map(({ Name, Driver }) => `${Name} (${Driver})`).join(', ')),
-        'Each needs': (group) => `${cpu(need(group, 'CPU'))}, ${memory(need(group, 'MemoryMB'))}`,
+        'Each needs':
+          action !== undefined && ((group) => `${cpu(need(group, 'CPU'))}, ${memory(need(group, 'MemoryMB'))}`),
         '': action ?? false,
       }}
     />

@@ -14,6 +14,7 @@ import { Page, Tabs } from '../widgets/layout';
 import { EditJob } from './editor';
 import { eventsOf, Groups, JobFacts, statusOfJob } from './job-facts';
 import { JobAllocations, JobOverview } from './job-overview';
+import { InItsNamespace } from './namesakes';
 import { Versions } from './versions';
 
 function JobDeployments({ job: { ID, Namespace } }: { job: Job }): ReactNode {
@@ -58,9 +59,7 @@ function JobActions({ job }: { job: Job }): ReactNode {
   );
 }
 
-export function JobPage({ rest }: { rest: string }): ReactNode {
-  const inQuery = useParam('namespace') || 'default';
-  const { name, namespace = inQuery, tab } = parseNamespaced(rest, [...Object.keys(CONTENTS), 'timeline']);
+function NamedJob({ name, namespace, tab }: { name: string; namespace: string; tab: string }): ReactNode {
   const [route, params, on] = [path`job/${name}`, { namespace }, eventsOf(name)];
   const address = jobAddress({ JobID: name, Namespace: namespace });
   const reading = useRead<Job>(route, { params, on });
@@ -90,4 +89,11 @@ export function JobPage({ rest }: { rest: string }): ReactNode {
       )}
     </Page>
   );
+}
+
+export function JobPage({ rest }: { rest: string }): ReactNode {
+  const inQuery = useParam('namespace');
+  const { name, namespace = inQuery, tab } = parseNamespaced(rest, [...Object.keys(CONTENTS), 'timeline']);
+  const page = (within: string): ReactNode => <NamedJob name={name} namespace={within} tab={tab} />;
+  return namespace && namespace !== '*' ? page(namespace) : <InItsNamespace name={name}>{page}</InItsNamespace>;
 }

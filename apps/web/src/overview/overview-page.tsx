@@ -58,7 +58,7 @@ function Pools({ nodes }: { nodes: readonly NodeUsage[] }): ReactNode {
         </Card>
       )}
       {[...members]
-        .sort(([a], [b]) => byName(a, b))
+        .sort(([a, inA], [b, inB]) => inB.length - inA.length || byName(a, b))
         .map(([name, inPool]) => (
           <Card
             key={name}

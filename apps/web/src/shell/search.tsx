@@ -45,10 +45,9 @@ function useHits(text: string): Hit[] {
     })),
   ];
   const found = hits.filter(({ name, id }) => matches(text, [name]) || (byId.enabled && id?.startsWith(text)));
-  return [...found.filter(({ name }) => name === text), ...found.filter(({ name }) => name !== text)].slice(
-    0,
-    MAX_HITS,
-  );
+  const rank = ({ name }: Hit): number =>
+    name === text ? 0 : name.toLowerCase().startsWith(text.toLowerCase()) ? 1 : 2;
+  return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_HITS);
 }
 
 export function SearchDialog({ onClose }: { onClose: () => void }): ReactNode {

@@ -3,7 +3,6 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { usePathname } from 'wouter/use-browser-location';
 import { useLiveUpdates } from '../api/events';
 import { openSession, SessionContext } from '../api/session';
-import { Notice } from '../widgets/layout';
 import { Loaded } from '../widgets/loaded';
 import { CrashGuard } from './crash-guard';
 import { Routes } from './routes';
@@ -11,6 +10,7 @@ import { SearchDialog } from './search';
 import { ShortcutsDialog, useShortcuts, type Overlay } from './shortcuts';
 import { Sidebar } from './sidebar';
 import { SignInPage } from './sign-in';
+import { Trouble } from './trouble';
 
 const RECONNECT_MS = 3000;
 
@@ -40,11 +40,7 @@ export function Shell(): ReactNode {
       </button>
       <Sidebar liveness={liveness} open={setOverlay} />
       <main ref={main} tabIndex={-1}>
-        {session.data && liveness === 'reconnecting' && (
-          <Notice tone="warn" title="Reconnecting to Drover">
-            <p>What this page shows may be out of date.</p>
-          </Notice>
-        )}
+        {session.data && <Trouble liveness={liveness} />}
         <CrashGuard key={pathname}>
           <Loaded from={session}>{(opened) => (opened ? <Routes /> : <SignInPage />)}</Loaded>
         </CrashGuard>

@@ -75,7 +75,7 @@ export function Card({
 
 /** Those without a value are left out. */
 export function Facts({ facts }: { facts: Readonly<Record<string, ReactNode>> }): ReactNode {
-  const given = Object.entries(facts).filter(([, value]) => value || value === 0);
+  const given = Object.entries(facts).filter(([, value]) => Boolean(value) || value === 0);
   return (
     <dl className="facts">
       {given.map(([name, value]) => (
