@@ -4,8 +4,8 @@ import { getProgram } from './test-programs.mjs';
 
 // A project and a port of its own, so that a stack the user runs is never touched.
 const PROJECT = 'drover-test';
-// These start clusters of their own with `drover dev`, and `npm test` runs them.
-const DEV_ONLY = '--testPathIgnorePatterns=/(fleet|regions)\\.test\\.ts$';
+// These start clusters of their own, and `npm test` runs them.
+const DEV_ONLY = '--testPathIgnorePatterns=/(acl|fleet|regions|tasks|.*\\.kafka)\\.test\\.ts$';
 
 installAndBuildIfNeeded();
 await getProgram.nomad().catch((error) => {
