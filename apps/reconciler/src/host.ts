@@ -1,3 +1,5 @@
+import type { Current, LogRecord } from '#libs/domain';
+
 /** All that the reconciler's core takes from its surroundings, so that a simulator can supply it. */
 export interface Host {
   /** The time of day, for commits and deadlines. */
@@ -7,6 +9,8 @@ export interface Host {
   newId(): string;
   /** A decision threw or could not be stored, and was refused or parked in its stead. */
   onFault(subject: string, error: Error): void;
+  /** A commit has been made, and is on its way to the log. */
+  onDecoded?(text: string, record: Current<LogRecord>): void;
 }
 
 export interface Settings {

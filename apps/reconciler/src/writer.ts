@@ -215,8 +215,10 @@ export class Writer {
     const bytes = Buffer.byteLength(text);
     if (bytes > MAX_COMMIT_BYTES)
       throw new CommitTooLarge(`its commit takes ${bytes} bytes; the limit is ${MAX_COMMIT_BYTES}`);
-    const applied = follow(this.state, decodeLogRecord(text));
+    const record = decodeLogRecord(text);
+    const applied = follow(this.state, record);
     if (!applied) throw new Error(`The writer's own commit ${index} was fenced`);
+    this.host.onDecoded?.(text, record);
     this.outbox.add(index, text, this.host.steadyMs());
     for (const [key, cause] of affectedJobs(this.state, applied.changes)) this.agenda.mark(key, cause);
   }

@@ -71,6 +71,7 @@ export { awaitsListing, dueCalls, type DueCall } from './fleet/calls.js';
 export { refuseUnforced, wouldChange } from './fleet/decide.js';
 export { joinAddressesOf } from './fleet/pools.js';
 export { declareAuthority } from './region/authority.js';
+export { StalledServices } from './drain/stalled.js';
 export { concernsDrainer, proposeDrainSteps } from './drain/steps.js';
 export type { DrainStep } from './drain/commands.js';
 export type { Cause } from './evaluation/model.js';

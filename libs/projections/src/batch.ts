@@ -6,13 +6,13 @@ import { derivedOf, isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type
 interface Touched<Name extends Table = Table> {
   readonly table: Name;
   readonly key: string;
+  readonly lookups: Lookups;
   readonly row: Bodies[Name];
   readonly changedIndex: number;
   readonly removed: boolean;
 }
 
 export interface RowWrite extends Touched {
-  readonly lookups: Lookups;
   /** Null for a removed row, whose last view would depend on where batches were cut. */
   readonly derived: unknown;
   /** The format level to write it at, since an API of the release before may share the database. */
@@ -26,6 +26,7 @@ export interface Batch {
   /** The time of commit `to`. */
   readonly timeMs: number;
   readonly rows: readonly RowWrite[];
+  readonly watchKeys: ReadonlySet<string>;
 }
 
 interface RowChange {
@@ -38,9 +39,14 @@ interface RowChange {
 /** Gathers consecutive commits. It holds only references, since a row is never changed in place. */
 export class Gatherer {
   to: number;
+  /** Of the rows that were touched. */
+  readonly watchKeys = new Set<string>();
   private readonly touched = new Map<string, Touched>();
 
-  constructor(readonly from: number) {
+  constructor(
+    readonly from: number,
+    private readonly onNewKey?: (watchKey: string) => void,
+  ) {
     this.to = from;
   }
 
@@ -50,7 +56,8 @@ export class Gatherer {
 
   add({ commit, changes }: Applied): void {
     this.to = commit.index;
-    for (const change of changes.filter(isStored)) {
+    for (const change of changes) {
+      if (!isStored(change)) continue;
       this.note(change);
       if (change.table === 'allocations') for (const service of registrationChanges(change)) this.note(service);
     }
@@ -58,34 +65,38 @@ export class Gatherer {
 
   /** `state` must be at `to`. */
   seal(state: State): Batch {
-    const rows = [...this.touched.values()].map((row) => complete(state, row));
-    return { from: this.from, to: this.to, timeMs: state.position.timeMs, rows };
+    const level = formatLevelOf(state);
+    const rows = Array.from(this.touched.values(), ({ table, key, lookups, row, changedIndex, removed }): RowWrite => {
+      const derived = removed ? null : derivedOf(state, table, row);
+      return { table, key, lookups, row, changedIndex, removed, derived, level };
+    });
+    return { from: this.from, to: this.to, timeMs: state.position.timeMs, rows, watchKeys: this.watchKeys };
   }
 
   private note({ table, key, before, after }: RowChange): void {
-    const put = (row: Bodies[Table], removed: boolean): void => {
-      // With the creation index, so that a later row of the same name leaves the earlier one's history alone.
-      this.touched.set(`${table} ${row.createIndex} ${key}`, { table, key, row, changedIndex: this.to, removed });
-    };
-    if (before && before.createIndex !== after?.createIndex) put(before, true);
-    if (after) put(after, false);
+    if (before && before.createIndex !== after?.createIndex) this.put(table, key, before, true);
+    if (after) this.put(table, key, after, false);
   }
-}
 
-function complete<Name extends Table>(state: State, touched: Touched<Name>): RowWrite {
-  const { lookups } = LAYOUTS[touched.table];
-  const derived = touched.removed ? null : derivedOf(state, touched.table, touched.row);
-  return { ...touched, lookups: lookups(touched.row), derived, level: formatLevelOf(state) };
-}
-
-export function watchKeysOf({ rows }: Batch): Set<string> {
-  const keys = new Set<string>();
-  for (const { table, key, lookups } of rows) {
-    keys.add(watchKey(table)).add(watchKey(table, ['key', key]));
-    for (const column of ['name', 'job', 'node'] as const) {
-      const value = lookups[column];
-      if (value !== undefined) keys.add(watchKey(table, [column, value]));
+  private put<Name extends Table>(table: Name, key: string, row: Bodies[Name], removed: boolean): void {
+    // With the creation index, so that a later row of the same name leaves the earlier one's history alone.
+    const identity = `${table} ${row.createIndex} ${key}`;
+    const known = this.touched.get(identity);
+    const lookups = known?.lookups ?? LAYOUTS[table].lookups(row);
+    this.touched.set(identity, { table, key, lookups, row, changedIndex: this.to, removed });
+    if (known) return;
+    for (const watched of watchKeysOf(table, key, lookups)) {
+      this.watchKeys.add(watched);
+      this.onNewKey?.(watched);
     }
   }
+}
+
+function watchKeysOf(table: Table, key: string, { name, job, node }: Lookups): string[] {
+  const keys = [watchKey(table), watchKey(table, ['key', key])];
+  // Only services are listed by name.
+  if (table === 'services') keys.push(watchKey(table, ['name', name]));
+  if (job !== undefined) keys.push(watchKey(table, ['job', job]));
+  if (node !== undefined) keys.push(watchKey(table, ['node', node]));
   return keys;
 }

@@ -11,15 +11,9 @@ import type { Bodies, Derived, Table } from './tables.js';
 
 type StateTable = Exclude<Table, 'services'>;
 
-/** Most rows are written twice, as current and into history. The first writer leaves its text for the second. */
-const encodedOnce = new WeakMap<object, string>();
-
 export function encodeBody<Name extends Table>(table: Name, row: Bodies[Name], level: number): string {
   if (table === 'services') return encodeProjected('registration', row as Registration, level);
-  let text = encodedOnce.get(row);
-  if (text === undefined) encodedOnce.set(row, (text = encodeRow<StateTable>(table, row as Rows[StateTable], level)));
-  else encodedOnce.delete(row);
-  return text;
+  return encodeRow<StateTable>(table, row as Rows[StateTable], level);
 }
 
 export function decodeBody<Name extends Table>(table: Name, text: string): Bodies[Name] {

@@ -11,7 +11,7 @@ import { CONNECT_TIMEOUT_MS, negotiate, type Route } from './ssl.js';
 /** A Postgres server, or a directory for PGlite. */
 export type DatabaseLocation = { readonly url: string } | { readonly directory: string };
 
-/** Runs one statement and returns its rows. Throws `DatabaseFailure`. */
+/** Runs one statement, or several without parameters, and returns the rows of the last. Throws `DatabaseFailure`. */
 export type Sql = <Row>(statement: string, parameters?: readonly unknown[]) => Promise<Row[]>;
 
 /** A tenth of Postgres's default limit, which leaves room for several APIs. */
@@ -42,6 +42,12 @@ function serverLimits(mode: 'read' | 'write'): string {
   const idleMs = mode === 'write' ? IDLE_WRITE_TIMEOUT_MS : STATEMENT_TIMEOUT_MS;
   return `SET LOCAL statement_timeout = ${STATEMENT_TIMEOUT_MS}; SET LOCAL idle_in_transaction_session_timeout = ${idleMs}`;
 }
+
+const BEGIN = {
+  read: 'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY',
+  // The log is what lasts. A crash of Postgres costs its last commits whole, position and all, and they are written again.
+  write: 'BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off',
+};
 
 export class Database {
   private source: DataSource | null = null;
@@ -84,20 +90,28 @@ export class Database {
     });
   }
 
-  /** All of a `read` sees one moment. */
-  transaction<Value>(mode: 'read' | 'write', work: (sql: Sql) => Promise<Value>): Promise<Value> {
-    return this.session(async (sql) => {
-      const begin = `BEGIN ISOLATION LEVEL ${mode === 'read' ? 'REPEATABLE READ READ ONLY' : 'READ COMMITTED'}`;
-      await sql(this.isEmbedded ? begin : `${begin}; ${serverLimits(mode)}`);
-      try {
-        const value = await work(sql);
-        await sql('COMMIT');
-        return value;
-      } catch (error) {
-        // If this fails too the connection is broken, and the pool drops it.
-        await sql('ROLLBACK').catch(() => undefined);
-        throw error;
-      }
+  /** All of a `read` sees one moment. `work` is given the rows of `opening`, which shares the first round trip. */
+  transaction<Value, Row = never>(
+    mode: 'read' | 'write',
+    work: (sql: Sql, opened: Row[]) => Promise<Value>,
+    opening = '',
+  ): Promise<Value> {
+    const begin = `${BEGIN[mode]}; ${this.isEmbedded ? '' : serverLimits(mode)}; ${opening}`;
+    return new Promise((resolve, reject) => {
+      const run = async (sql: Sql): Promise<Value> => {
+        try {
+          const value = await work(sql, await sql<Row>(begin));
+          // A read has its answer whatever becomes of its transaction.
+          if (mode === 'read') resolve(value);
+          await sql('COMMIT');
+          return value;
+        } catch (error) {
+          // If this fails too the connection is broken, and the pool drops it.
+          await sql('ROLLBACK').catch(() => undefined);
+          throw error;
+        }
+      };
+      this.session(run).then(resolve, reject);
     });
   }
 
@@ -122,7 +136,8 @@ export class Database {
     const watchdog = this.engine ? null : setTimeout(() => void client.end(), STATEMENT_TIMEOUT_MS);
     const sql: Sql = async <Row>(statement: string, parameters: readonly unknown[] = []) => {
       watchdog?.refresh();
-      return (await failing(runner.query(statement, [...parameters], true))).records as Row[];
+      const results: pg.QueryResult | pg.QueryResult[] = await failing(client.query(statement, [...parameters]));
+      return ([results].flat().at(-1)?.rows ?? []) as Row[];
     };
     this.busy.add(client);
     try {
@@ -176,7 +191,7 @@ async function failing<Value>(work: Promise<Value>): Promise<Value> {
   try {
     return await work;
   } catch (error) {
-    // Not kept as the cause: TypeORM's errors carry every parameter, and would put whole rows in the log.
+    // Not kept as the cause: a driver's error may quote parameters, and would put whole rows in the log.
     throw new DatabaseFailure(messageOf(error));
   }
 }

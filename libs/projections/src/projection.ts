@@ -4,11 +4,12 @@ import { DatabaseFailure, TooManyReads } from './errors.js';
 import { Chronicler } from './history/chronicler.js';
 import { HistoryReader } from './history/history-reader.js';
 import { readHistoryPosition } from './history/store.js';
+import { KeptAnswers } from './kept-answers.js';
 import { unavailable } from './progress.js';
 import { Projector, type ProjectorOptions } from './projector.js';
 import { Reader } from './reader.js';
 import { Slots } from './slots.js';
-import { readPosition } from './store.js';
+import { SELECT_POSITION, type PositionRow } from './store.js';
 import { MAX_BLOCKED_READS, type Seen } from './watches.js';
 
 /** Room for every blocked read to wake at once, and as many again. */
@@ -17,11 +18,20 @@ const MAX_PENDING_READS = 2 * MAX_BLOCKED_READS;
 const READ_ATTEMPTS = 3;
 /** However many streams are open, an ordinary read queues behind no more of their reads than this. */
 const HISTORY_SLOTS = 2;
+/** A kept answer is right whatever has become of the database, but only reads find that out, so one asks this often. */
+const CONFIRM_EVERY_MS = 100;
 
 export interface Reading<Value> extends Seen {
   readonly value: Value;
   /** The last change to what was read: the answer's `X-Nomad-Index`. */
   readonly index: number;
+}
+
+/** Lets a read be answered with an earlier one's value. */
+export interface Keeping<Value> {
+  /** The same for reads whose work is the same. */
+  readonly name: string;
+  readonly bytesOf: (value: Value) => number;
 }
 
 /** A region's read side: a database that follows the log, and reads that see all that the replica has. */
@@ -32,11 +42,13 @@ export class Projection {
   private readonly chronicler: Chronicler;
   private readonly slots: Slots;
   private readonly historySlots = new Slots(HISTORY_SLOTS);
+  private readonly kept = new KeptAnswers<Reading<unknown>>();
   private pendingReads = 0;
+  private confirmedAtMs = -Infinity;
 
   /** Starts at once, without waiting for the database. */
   constructor(private readonly options: ProjectorOptions) {
-    this.projector = new Projector(options);
+    this.projector = new Projector(options, this.kept.watches);
     this.chronicler = new Chronicler(options, this.projector);
     this.failed = this.projector.failed;
     this.slots = new Slots(options.database.readSlots);
@@ -64,16 +76,32 @@ export class Projection {
    * Runs `work`, perhaps more than once, at a moment no older than the replica is now.
    * Throws `ProjectionUnavailable` or `TooManyReads`.
    */
-  read<Value>(work: (reader: Reader) => Promise<Value>): Promise<Reading<Value>> {
+  read<Value>(work: (reader: Reader) => Promise<Value>, keeping?: Keeping<Value>): Promise<Reading<Value>> {
     const { index } = this.options.log.state.position;
     return this.persist(async () => {
-      await this.projector.progress.reach(index);
+      await this.projector.reach(index);
       return this.atOneMoment(index, async (sql, position) => {
+        const kept = keeping && this.recall<Value>(keeping.name);
+        if (kept) return kept;
         const reader = new Reader(sql);
         const value = await work(reader);
-        return { value, index: reader.index, watchKeys: reader.watchKeys, position };
+        const reading = { value, index: reader.index, watchKeys: reader.watchKeys, position };
+        if (keeping) {
+          const watchKeys = new Set([...reader.watchKeys, ...reader.referencedKeys]);
+          this.kept.keep(keeping.name, reading, keeping.bytesOf(value), { watchKeys, position });
+        }
+        return reading;
       });
     });
+  }
+
+  /** What an earlier `read` kept under this name, if no commit in the replica has changed anything that it read. */
+  recall<Value>(name: string): Reading<Value> | undefined {
+    const kept = this.kept.get(name);
+    if (!kept || this.problem !== null || performance.now() - this.confirmedAtMs > CONFIRM_EVERY_MS) return undefined;
+    if (this.projector.willChange(kept.watchKeys)) return undefined;
+    const { value, index, watchKeys, position } = kept.answer as Reading<Value>;
+    return { value, index, watchKeys, position: Math.max(position, this.projector.progress.reached) };
   }
 
   /** The same for history. A read that needs nothing after `upTo` does not wait for it. */
@@ -88,7 +116,7 @@ export class Projection {
       return { value, index: history.index, watchKeys: history.watchKeys, position };
     };
     return this.persist(async () => {
-      await this.projector.progress.reach(index);
+      await this.projector.reach(index);
       this.chronicler.hurry();
       await this.chronicler.progress.reach(index);
       try {
@@ -102,6 +130,7 @@ export class Projection {
 
   /** Resolves once what a read saw may have changed, the time is up, or the signal aborts. Throws `TooManyReads`. */
   changed(seen: Seen, timeoutMs: number, signal: AbortSignal): Promise<void> {
+    if (this.projector.willChange(seen.watchKeys)) this.projector.hurry();
     return this.projector.watches.wait(seen, timeoutMs, signal);
   }
 
@@ -129,6 +158,7 @@ export class Projection {
           if (error instanceof DecodeError)
             throw unavailable(`the database holds what this API cannot read. ${error.message}`);
           if (!(error instanceof DatabaseFailure)) throw error;
+          this.confirmedAtMs = -Infinity;
           this.projector.recheck();
           if (attempts === READ_ATTEMPTS) throw unavailable(`the database cannot be used (${error.message})`);
         }
@@ -143,13 +173,14 @@ export class Projection {
     return this.slots.run(() => {
       // An outage may have begun while this read queued.
       this.projector.progress.assertUp();
-      return database.transaction('read', async (sql) => {
-        const position = await readPosition(sql);
-        if (position?.logId !== log.state.position.logId || position.index < atLeast) {
+      const read = async (sql: Sql, [position]: PositionRow[]): Promise<Value> => {
+        if (position?.log_id !== log.state.position.logId || Number(position.commit_index) < atLeast) {
           throw new DatabaseFailure('it was emptied or replaced');
         }
-        return work(sql, position.index);
-      });
+        this.confirmedAtMs = performance.now();
+        return work(sql, Number(position.commit_index));
+      };
+      return database.transaction('read', read, SELECT_POSITION);
     });
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Applied } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
-import { Gatherer, watchKeysOf, type Batch } from './batch.js';
+import { Gatherer, type Batch } from './batch.js';
 import type { Database } from './database.js';
 import { messageOf, ProjectionMismatch } from './errors.js';
 import { divergence, type Mark } from './divergence.js';
@@ -13,6 +13,9 @@ import { Watches } from './watches.js';
 
 /** A few seconds of writing. Past it the backlog is dropped, and those commits are read from the log again. */
 export const MAX_BACKLOG_ROWS = 50_000;
+/** Commits that no read waits for gather this long, or to this size, so a row that changes twice is written once. */
+const LINGER_MS = 500;
+const LINGER_ROWS = 10_000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 2000;
 
@@ -38,6 +41,9 @@ export class Projector {
   /** Blocked reads have been woken for every commit up to this. */
   private announced: number;
   private checkWanted = true;
+  /** The backlog is to be written without more delay. */
+  private isDue = false;
+  private linger: NodeJS.Timeout | undefined;
   private stored = 0;
   private readonly startedAt: Mark;
   private written: Mark;
@@ -46,11 +52,12 @@ export class Projector {
   private readonly stopListening: () => void;
   private readonly ended: Promise<Error | null>;
 
-  constructor(private readonly options: ProjectorOptions) {
+  /** `alsoWoken` learns of every written key as `watches` does, but hurries nothing. */
+  constructor(private readonly options: ProjectorOptions, private readonly alsoWoken = new Watches()) {
     const { log } = options;
     this.startedAt = this.written = log.state.position;
     this.announced = log.state.position.index;
-    this.backlog = new Gatherer(this.announced);
+    this.backlog = this.newBacklog(this.announced);
     this.stopListening = log.onRecord((applied) => applied && this.gather(applied));
     this.ended = this.run();
     this.failed = new Promise((resolve) => void this.ended.then((error) => error && resolve(error)));
@@ -58,6 +65,27 @@ export class Projector {
 
   get backlogRows(): number {
     return this.backlog.size;
+  }
+
+  /** Resolves once the database holds this commit. */
+  reach(index: number): Promise<void> {
+    if (index > this.backlog.from) this.hurry();
+    return this.progress.reach(index);
+  }
+
+  /** Whether a commit that the database has yet to take in may touch one of the keys. */
+  willChange(watchKeys: ReadonlySet<string>): boolean {
+    const { backlog, unwritten } = this;
+    if (this.announced === backlog.to) return false;
+    // A backlog was dropped.
+    if ((unwritten ?? backlog).from !== this.announced || (unwritten && unwritten.to !== backlog.from)) return true;
+    for (const key of watchKeys) if (backlog.watchKeys.has(key) || unwritten?.watchKeys.has(key)) return true;
+    return false;
+  }
+
+  hurry(): void {
+    this.isDue = true;
+    this.wakeUp();
   }
 
   /** A read has found the database broken, or not where it was left. Nothing polls it, so this is how we learn. */
@@ -77,16 +105,24 @@ export class Projector {
     this.stopping.abort();
     this.stopListening();
     this.progress.interrupt(reason);
+    clearTimeout(this.linger);
     this.watches.wakeAll(Infinity);
+    this.alsoWoken.wakeAll(Infinity);
     this.wakeUp();
   }
 
   private gather(applied: Applied): void {
     this.backlog.add(applied);
-    if (this.backlog.size > (this.options.maxBacklogRows ?? MAX_BACKLOG_ROWS)) {
-      this.backlog = new Gatherer(applied.commit.index);
-    }
-    this.wakeUp();
+    const isTooLarge = this.backlog.size > (this.options.maxBacklogRows ?? MAX_BACKLOG_ROWS);
+    if (isTooLarge) this.backlog = this.newBacklog(applied.commit.index);
+    if (isTooLarge || this.backlog.size >= LINGER_ROWS) this.hurry();
+    else this.linger ??= setTimeout(() => this.hurry(), LINGER_MS);
+  }
+
+  private newBacklog(from: number): Gatherer {
+    return new Gatherer(from, (key) => {
+      if (!this.isDue && this.watches.isWatched(key)) this.hurry();
+    });
   }
 
   private async run(): Promise<Error | null> {
@@ -123,7 +159,7 @@ export class Projector {
   }
 
   private hasWork(): boolean {
-    return this.stopping.signal.aborted || this.checkWanted || this.announced < this.backlog.to;
+    return this.stopping.signal.aborted || this.checkWanted || (this.isDue && this.announced < this.backlog.to);
   }
 
   private async step(): Promise<void> {
@@ -143,14 +179,19 @@ export class Projector {
 
     // Not as far as another projector has come: reads wait only for what this replica has seen.
     if (!this.checkWanted) this.progress.advance(batch.to);
-    if (batch.from !== this.announced) this.watches.wakeAll(batch.to);
-    else if (batch.rows.length > 0) this.watches.wake(batch.to, watchKeysOf(batch));
+    for (const watches of [this.alsoWoken, this.watches]) {
+      if (batch.from !== this.announced) watches.wakeAll(batch.to);
+      else if (batch.rows.length > 0) watches.wake(batch.to, batch.watchKeys);
+    }
     this.announced = batch.to;
   }
 
   private sealBacklog(): Batch {
     const batch = this.backlog.seal(this.options.log.state);
-    this.backlog = new Gatherer(batch.to);
+    this.backlog = this.newBacklog(batch.to);
+    this.isDue = false;
+    clearTimeout(this.linger);
+    this.linger = undefined;
     return batch;
   }
 

@@ -47,6 +47,8 @@ export class Reader {
   /** The last change to anything that was read. Never 0, which clients take for "do not block". */
   index = 1;
   readonly watchKeys = new Set<string>();
+  /** Of the rows that were only referred to. A change to one wakes nobody, but outdates the answer. */
+  readonly referencedKeys = new Set<string>();
 
   constructor(protected readonly sql: Sql) {}
 
@@ -63,6 +65,7 @@ export class Reader {
   async referenced<Name extends Table>(table: Name, keys: readonly string[]): Promise<Map<string, Entry<Name>>> {
     const byColumn = new Map([...new Set(keys)].map((key) => [column(key), key]));
     if (byColumn.size === 0) return new Map();
+    for (const key of byColumn.values()) this.referencedKeys.add(watchKey(table, ['key', key]));
     const rows = await this.sql<Stored & { key: string }>(
       `SELECT DISTINCT ON (key) key, ${STORED} FROM ${LAYOUTS[table].sqlName}
        WHERE key = ANY($1) ORDER BY key, create_index DESC`,

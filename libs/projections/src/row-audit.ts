@@ -3,8 +3,9 @@ import { Gatherer, type RowWrite } from './batch.js';
 import { decodeBody, decodeDerived } from './codec.js';
 import type { Database } from './database.js';
 import type { Mark } from './divergence.js';
-import { COLUMNS, readPosition } from './store.js';
+import { readPosition } from './store.js';
 import { column, LAYOUTS, type Table } from './tables.js';
+import { COLUMNS } from './upserts.js';
 
 /** Rows a statement. No transaction is longer than that, so the projector and reads go on. */
 const CHUNK_ROWS = 500;

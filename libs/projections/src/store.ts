@@ -1,62 +1,27 @@
-import type { Batch, RowWrite } from './batch.js';
-import { encodeBody, encodeDerived } from './codec.js';
+import type { Batch } from './batch.js';
 import type { Database, Sql } from './database.js';
 import { ProjectionMismatch } from './errors.js';
 import type { Mark } from './divergence.js';
-import { column, HISTORY_POSITION_TABLE, LAYOUTS, POSITION_TABLE, SQL_TABLES, type Table } from './tables.js';
+import { HISTORY_POSITION_TABLE, POSITION_TABLE, SQL_TABLES } from './tables.js';
+import { upsertsOf } from './upserts.js';
 
-/** A statement of this size takes a fraction of a second, and needs little memory on either side. */
-const MAX_STATEMENT_ROWS = 1000;
-const MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
+export const SELECT_POSITION = `SELECT log_id, commit_index, commit_time_ms FROM ${POSITION_TABLE}`;
 
-type Value = string | number | null;
-const optional = (text: string | undefined): Value => (text === undefined ? null : column(text));
-
-export const COLUMNS: readonly (readonly [name: string, type: string, valueOf: (write: RowWrite) => Value])[] = [
-  ['key', 'text', ({ key }) => column(key)],
-  ['create_index', 'bigint', ({ row }) => row.createIndex],
-  ['changed_index', 'bigint', ({ changedIndex }) => changedIndex],
-  ['removed_index', 'bigint', ({ removed, changedIndex }) => (removed ? changedIndex : null)],
-  ['name', 'text', ({ lookups }) => column(lookups.name)],
-  ['sort_key', 'text', ({ lookups }) => column(lookups.sortKey)],
-  ['namespace', 'text', ({ lookups }) => optional(lookups.namespace)],
-  ['job', 'text', ({ lookups }) => optional(lookups.job)],
-  ['node', 'text', ({ lookups }) => optional(lookups.node)],
-  ['body', 'text', ({ table, row, level }) => encodeBody(table, row, level)],
-  ['derived', 'text', ({ table, derived, level }) => encodeDerived(table, derived, level)],
-];
-
-function upsertInto(table: Table): string {
-  return `
-    INSERT INTO ${LAYOUTS[table].sqlName} (${COLUMNS.map(([name]) => name).join(', ')})
-    SELECT * FROM unnest(${COLUMNS.map(([, type], at) => `$${at + 1}::${type}[]`).join(', ')})
-    ON CONFLICT (key, create_index) DO UPDATE SET
-      changed_index = excluded.changed_index, removed_index = excluded.removed_index,
-      body = excluded.body, derived = excluded.derived`;
-}
-
-/** The parameters of each statement: one array for each column. */
-function* statementsFor(writes: readonly RowWrite[]): Iterable<Value[][]> {
-  let rows: Value[][] = [];
-  let characters = 0;
-  for (const [at, write] of writes.entries()) {
-    const values = COLUMNS.map(([, , valueOf]) => valueOf(write));
-    rows.push(values);
-    for (const value of values) characters += String(value).length;
-    if (at === writes.length - 1 || rows.length >= MAX_STATEMENT_ROWS || characters >= MAX_STATEMENT_CHARACTERS) {
-      yield COLUMNS.map((_, position) => rows.map((row) => row[position] ?? null));
-      rows = [];
-      characters = 0;
-    }
-  }
+export interface PositionRow {
+  readonly log_id: string;
+  readonly commit_index: string;
+  readonly commit_time_ms: number;
 }
 
 export async function readPosition(sql: Sql): Promise<({ logId: string } & Mark) | undefined> {
-  const [row] = await sql<{ log_id: string; commit_index: string; commit_time_ms: number }>(
-    `SELECT log_id, commit_index, commit_time_ms FROM ${POSITION_TABLE}`,
-  );
+  const [row] = await sql<PositionRow>(SELECT_POSITION);
   return row && { logId: row.log_id, index: Number(row.commit_index), timeMs: row.commit_time_ms };
 }
+
+/** Its lock is what makes projectors take turns, so it comes before any row. */
+const COMPARE_AND_SET = `
+  UPDATE ${POSITION_TABLE} SET commit_index = $3, commit_time_ms = $4
+  WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`;
 
 /** How far the database has come in this log. One without a position starts again, from nothing. */
 async function claim(sql: Sql, logId: string): Promise<Mark> {
@@ -97,17 +62,11 @@ export async function writeBatch(
   { from, to, timeMs, rows }: Batch,
 ): Promise<number> {
   const index = await database.transaction('write', async (sql) => {
-    // The compare-and-set comes first: its lock is what makes projectors take turns.
-    const moved = await sql(
-      `UPDATE ${POSITION_TABLE} SET commit_index = $3, commit_time_ms = $4
-       WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`,
-      [logId, from, to, timeMs],
-    );
-    if (moved.length === 0) return (await claim(sql, logId)).index;
-    for (const table of new Set(rows.map((row) => row.table))) {
-      for (const parameters of statementsFor(rows.filter((row) => row.table === table))) {
-        await sql(upsertInto(table), parameters);
-      }
+    let isFirst = true;
+    for (const upserts of upsertsOf(rows)) {
+      const statement = isFirst ? upserts.after(COMPARE_AND_SET, [logId, from, to, timeMs]) : upserts.after('SELECT 1', []);
+      if ((await sql(...statement)).length === 0) return (await claim(sql, logId)).index;
+      isFirst = false;
     }
     return to;
   });

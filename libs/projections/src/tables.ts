@@ -129,10 +129,12 @@ export const HISTORY_TABLES = [HISTORY_POSITION_TABLE, COMMITS_TABLE, SUBJECTS_T
 
 /** At three bytes a character, well under the 2,700 bytes that Postgres allows an index entry. */
 const MAX_COLUMN_LENGTH = 640;
+/** Printable ASCII, but for a quote or a backslash. */
+const PLAIN = /^[ !#-[\]-~]*$/;
 
 /** Any text as a look-up column holds it: with NUL and lone surrogates escaped, and a very long tail hashed. */
 export function column(text: string): string {
-  const escaped = JSON.stringify(text).slice(1, -1);
+  const escaped = PLAIN.test(text) ? text : JSON.stringify(text).slice(1, -1);
   if (escaped.length <= MAX_COLUMN_LENGTH) return escaped;
   const head = escaped.slice(0, MAX_COLUMN_LENGTH).replace(/[\ud800-\udbff]$/, '');
   return head + createHash('sha256').update(escaped).digest('hex');

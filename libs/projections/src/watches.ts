@@ -31,30 +31,43 @@ export class Watches {
     if (this.blocked.size >= this.limit) {
       return Promise.reject(new TooManyReads(`This API holds ${this.limit} blocking queries already; try again`));
     }
-    const { watchKeys } = seen;
     return new Promise((resolve) => {
       const release = (): void => {
         clearTimeout(timer);
         signal.removeEventListener('abort', release);
-        this.blocked.delete(release);
-        for (const key of watchKeys) {
-          const waiting = this.byKey.get(key);
-          if (waiting?.delete(release) && waiting.size === 0) this.byKey.delete(key);
-        }
+        stopListening();
         resolve();
       };
       const timer = setTimeout(release, timeoutMs);
       signal.addEventListener('abort', release);
-      this.blocked.add(release);
-      for (const key of watchKeys) this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(release));
+      const stopListening = this.listen(seen.watchKeys, release);
     });
+  }
+
+  /** Calls `listener` whenever one of the keys may have changed, until the result is called. */
+  listen(watchKeys: ReadonlySet<string>, listener: () => void): () => void {
+    this.blocked.add(listener);
+    for (const key of watchKeys) this.byKey.set(key, (this.byKey.get(key) ?? new Set()).add(listener));
+    return () => {
+      this.blocked.delete(listener);
+      for (const key of watchKeys) {
+        const waiting = this.byKey.get(key);
+        if (waiting?.delete(listener) && waiting.size === 0) this.byKey.delete(key);
+      }
+    };
+  }
+
+  isWatched(key: string): boolean {
+    return this.blocked.size > 0 && this.byKey.has(key);
   }
 
   /** These keys have changed, and can be read as of `to`. */
   wake(to: number, keys: ReadonlySet<string>): void {
     this.recent.push({ to, keys });
     if (this.recent.length > REMEMBERED_BATCHES) this.forgottenUpTo = this.recent.shift()?.to ?? to;
-    for (const key of keys) for (const release of this.byKey.get(key) ?? []) release();
+    for (const key of keys.size < this.byKey.size ? keys : this.byKey.keys()) {
+      if (keys.has(key)) for (const release of this.byKey.get(key) ?? []) release();
+    }
   }
 
   /** Anything may have changed up to `to`. */
@@ -65,7 +78,7 @@ export class Watches {
   }
 
   /** Closes the gap between the moment that a read saw and the moment that it begins to wait. */
-  private changedSince({ watchKeys, position }: Seen): boolean {
+  changedSince({ watchKeys, position }: Seen): boolean {
     if (position < this.forgottenUpTo) return true;
     return this.recent.some(({ to, keys }) => to > position && [...watchKeys].some((key) => keys.has(key)));
   }

@@ -10,5 +10,5 @@ export {
   type Listed,
   type Present,
 } from './page.js';
-export { longestWaitMs, Reads } from './reads.js';
+export { longestWaitMs, Reads, type Json } from './reads.js';
 export { Writes, type Written } from './writes.js';

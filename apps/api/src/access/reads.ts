@@ -1,7 +1,8 @@
-import type { State } from '#libs/domain';
+import { concernsAccess, type State } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import { Watches, type HistoryReader, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
 import { badRequest, HttpError, type Call, type Query } from '../http/index.js';
+import { LARGE_ANSWER_LENGTH } from '../overload/answers.js';
 import { parseMoment, type Moment } from './moment.js';
 import { Page } from './page.js';
 import { screened } from './screened-reader.js';
@@ -22,58 +23,82 @@ export function longestWaitMs(query: Query): number {
   return query.whole('index') ? waitMsOf(query) * (1 + MAX_WAIT_JITTER) : 0;
 }
 
+/** A large answer is encoded once, however many are given it. */
+export type Json = string | Buffer;
+
+interface Variety {
+  /** What the answer depends on beside the URL. */
+  readonly variant?: string;
+  /** False for one that holds a secret, or is partly made from the replica. */
+  readonly keep?: boolean;
+}
+
 /** A missing object is an answer like another: it has an index, and can be waited on. */
-type Rendered = { json: string; nextToken: string | null } | HttpError;
+type Rendered = { json: Json; nextToken: string | null } | HttpError;
 
 async function render(call: Call, work: () => unknown): Promise<Rendered> {
   try {
     const value = await work();
     const [body, nextToken] = value instanceof Page ? [value.items, value.nextToken] : [value, null];
-    return { json: JSON.stringify(body, null, call.query.flag('pretty') ? 4 : undefined), nextToken };
+    const text = JSON.stringify(body, null, call.query.flag('pretty') ? 4 : undefined);
+    return { json: text.length > LARGE_ANSWER_LENGTH ? Buffer.from(text) : text, nextToken };
   } catch (error) {
     if (error instanceof HttpError && error.status === 404) return error;
     throw error;
   }
 }
 
+function bytesOf(rendered: Rendered): number {
+  return rendered instanceof HttpError ? 0 : rendered.json.length;
+}
+
 /** Answers reads: sees every answered write, blocks on `?index`, and sets Nomad's headers. Each returns JSON text. */
 export class Reads {
   private readonly inFlight = new Map<string, Promise<Reading<Rendered>>>();
   private readonly commits = new Watches();
+  /** The last commit that may have changed what someone may see. */
+  private accessIndex = 0;
   readonly stop: () => void;
 
   constructor(
     private readonly log: RegionLog,
     private readonly projection: Projection,
   ) {
-    this.stop = log.onRecord((applied) => applied && this.commits.wake(applied.commit.index, ANY_COMMIT));
+    this.stop = log.onRecord((applied) => {
+ if (!applied) return;
+ if (concernsAccess(applied.changes)) this.accessIndex = applied.commit.index;
+ this.commits.wake(applied.commit.index, ANY_COMMIT);
+});
   }
 
   /**
    * From the database. `work` may run more than once, and must depend only on the URL and `variant`, since equal
-   * requests that arrive or wake together share one run.
+   * requests share one run until something that it read changes.
    */
-  stored(call: Call, work: (reader: Reader) => Promise<unknown>, variant = ''): Promise<string> {
+  stored(call: Call, work: (reader: Reader) => Promise<unknown>, { variant, keep = true }: Variety = {}): Promise<Json> {
     const at = call.query.text('at');
     if (at !== undefined) return this.past(call, parseMoment(at), work);
     const { projection } = this;
-    return this.serve(call, projection.changed.bind(projection), () =>
-      this.shared(call, variant, () =>
-        projection.read((reader) => render(call, () => work(screened(reader, call.acl)))),
-      ),
-    );
+    return this.serve(call, projection.changed.bind(projection), () => {
+      const name = this.nameOf(call, variant);
+      const read = (reader: Reader): Promise<Rendered> => render(call, () => work(screened(reader, call.acl)));
+      return (
+        projection.recall<Rendered>(name) ??
+        this.shared(name, () => projection.read(read, keep ? { name, bytesOf } : undefined))
+      );
+    });
   }
 
   /** The same from history, of which it needs nothing after `upTo`. */
-  history(call: Call, work: (history: HistoryReader) => Promise<unknown>, upTo?: number): Promise<string> {
+  history(call: Call, work: (history: HistoryReader) => Promise<unknown>, upTo?: number): Promise<Json> {
     const { projection } = this;
     return this.serve(call, projection.historyChanged.bind(projection), () =>
-      this.shared(call, '', () => projection.readHistory((history) => render(call, () => work(history)), upTo)),
+      this.shared(this.nameOf(call), () => projection.readHistory((history) => render(call, () => work(history)), upTo)),
     );
   }
 
   /** From the replica, for what only the rules can work out. Any commit may change it, and so ends a block. */
-  live(call: Call, work: (state: State) => unknown): Promise<string> {
+  live(call: Call, work: (state: State) => unknown): Promise<Json> {
     return this.serve(call, this.commits.wait.bind(this.commits), async () => {
       const { state } = this.log;
       const position = state.position.index;
@@ -83,7 +108,7 @@ export class Reads {
   }
 
   /** Runs a handler as it is, on a reader of the past. `AtGuard` has checked that its route can bear that. */
-  private past(call: Call, moment: Moment, work: (reader: Reader) => Promise<unknown>): Promise<string> {
+  private past(call: Call, moment: Moment, work: (reader: Reader) => Promise<unknown>): Promise<Json> {
     const read = async (history: HistoryReader): Promise<unknown> => {
       const index = 'index' in moment ? moment.index : await history.indexAt(moment.timeMs);
       if (index > history.position) {
@@ -101,9 +126,13 @@ export class Reads {
     return this.history(call, read, 'index' in moment ? moment.index : undefined);
   }
 
-  private shared(call: Call, variant: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
-    const viewer = call.acl.isManagement ? '' : call.caller?.name;
-    const key = `${this.log.state.position.index} ${JSON.stringify(viewer)} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
+  private nameOf(call: Call, variant = ''): string {
+    const viewer = call.acl.isManagement ? '' : `${this.accessIndex} ${JSON.stringify(call.caller?.name)}`;
+    return `${viewer} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
+  }
+
+  private shared(name: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
+    const key = `${this.log.state.position.index} ${name}`;
     let reading = this.inFlight.get(key);
     if (!reading) {
       reading = read().finally(() => this.inFlight.delete(key));
@@ -115,8 +144,8 @@ export class Reads {
   private async serve(
     call: Call,
     changed: (seen: Seen, timeoutMs: number, signal: AbortSignal) => Promise<void>,
-    read: () => Promise<Reading<Rendered>>,
-  ): Promise<string> {
+    read: () => Reading<Rendered> | Promise<Reading<Rendered>>,
+  ): Promise<Json> {
     const after = call.query.whole('index') ?? 0;
     const deadlineMs = performance.now() + waitMsOf(call.query) * (1 + Math.random() * MAX_WAIT_JITTER);
     const dismissal = after > 0 ? call.dismissal() : null;
@@ -124,7 +153,7 @@ export class Reads {
     if (!call.query.flag('stale') && !call.caller) await this.log.caughtUp();
 
     // A function of its own, so that a blocked request does not hold on to the answer that it has passed over.
-    const attempt = async (): Promise<string | Seen> => {
+    const attempt = async (): Promise<Json | Seen> => {
       const reading = await read();
       call.confirm();
       const isDue = performance.now() >= deadlineMs || dismissal?.aborted;
@@ -133,14 +162,14 @@ export class Reads {
     };
     for (;;) {
       const outcome = await attempt();
-      if (typeof outcome === 'string') return outcome;
+      if (typeof outcome === 'string' || Buffer.isBuffer(outcome)) return outcome;
       if (dismissal) await changed(outcome, Math.ceil(deadlineMs - performance.now()) + 1, dismissal);
       call.confirm();
       if (dismissal?.aborted && call.abandoned().aborted) return '';
     }
   }
 
-  private answer(call: Call, { value, index }: Reading<Rendered>): string {
+  private answer(call: Call, { value, index }: Reading<Rendered>): Json {
     call.header('X-Nomad-Index', index);
     call.header('X-Nomad-LastContact', 0);
     call.header('X-Nomad-KnownLeader', String(this.log.state.position.writer !== null));

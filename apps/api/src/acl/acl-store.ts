@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { refuseBootstrap, type AclCommand, type CommandOf, type State } from '#libs/domain';
-import { Reads, Writes } from '../access/index.js';
+import { Reads, Writes, type Json } from '../access/index.js';
 import { accepted, badRequest, HttpError, type Call } from '../http/index.js';
 import { OPTIONS, type ApiOptions } from '../options.js';
 import { Federation, FORWARD_PATIENCE_MS, LOG_ID_HEADER, SharedWrites } from '../regions/index.js';
@@ -34,7 +34,7 @@ export class AclStore {
     if (!this.isOn) throw badRequest('ACL support disabled');
   }
 
-  read(call: Call, work: (state: State) => unknown): Promise<string> {
+  read(call: Call, work: (state: State) => unknown): Promise<Json> {
     this.assertOn();
     return this.reads.live(call, work);
   }

@@ -1,5 +1,6 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { ANONYMOUS_POLICY, policiesOf, type Policy, type State } from '#libs/domain';
+import type { Json } from '../access/index.js';
 import { Call, denied, found, Incoming } from '../http/index.js';
 import { checkSame } from '../wire/fields.js';
 import { AclStore } from './acl-store.js';
@@ -20,7 +21,7 @@ export class PoliciesController {
   constructor(private readonly store: AclStore) {}
 
   @Get('policies')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.store.read(call, (state) => {
       const policies = call.acl.isManagement ? state.aclPolicies.all() : ownPolicies(state, call);
       return pageOf(call.query, policies, ({ name }) => name, policyStub);
@@ -28,14 +29,14 @@ export class PoliciesController {
   }
 
   @Get('policy/self')
-  own(@Incoming() call: Call): Promise<string> {
+  own(@Incoming() call: Call): Promise<Json> {
     return this.store.read(call, (state) =>
       pageOf(call.query, ownPolicies(state, call), ({ name }) => name, policyStub),
     );
   }
 
   @Get('policy/:name')
-  get(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.store.read(call, (state) => {
       if (!call.acl.isManagement && !ownPolicies(state, call).some((own) => own.name === name)) throw denied();
       return policyShape(found(state.aclPolicies.get(name), 'ACL policy'));

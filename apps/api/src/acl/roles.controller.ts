@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { roleNamed, rolesOf, type Role, type State } from '#libs/domain';
+import type { Json } from '../access/index.js';
 import { badRequest, Call, denied, found, Incoming } from '../http/index.js';
 import { checkSame } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
@@ -22,7 +23,7 @@ export class RolesController {
   constructor(private readonly store: AclStore) {}
 
   @Get('roles')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.store.read(call, (state) =>
       pageOf(
         call.query,
@@ -34,12 +35,12 @@ export class RolesController {
   }
 
   @Get('role/name/:name')
-  named(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  named(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.store.read(call, (state) => show(state, call, roleNamed(state, name)));
   }
 
   @Get('role/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.store.read(call, (state) => show(state, call, state.aclRoles.get(id)));
   }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Controller, Delete, Get, Inject, Param, Put } from '@nestjs/common';
 import { ANONYMOUS_POLICY } from '#libs/domain';
-import { Reads } from '../access/index.js';
+import { Reads, type Json } from '../access/index.js';
 import { badRequest, Call, denied, found, Incoming, unsupported } from '../http/index.js';
 import { OPTIONS, type ApiOptions } from '../options.js';
 import { checkSame } from '../wire/fields.js';
@@ -23,7 +23,7 @@ export class TokensController {
   ) {}
 
   @Put('bootstrap')
-  async bootstrap(@Incoming() call: Call): Promise<string> {
+  async bootstrap(@Incoming() call: Call): Promise<Json> {
     const { store } = this;
     store.assertOn();
     const secret = call.optionalBody(bootstrapBody).BootstrapSecret || randomUUID();
@@ -34,7 +34,7 @@ export class TokensController {
   }
 
   @Get('tokens')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     const onlyGlobal = call.query.flag('global');
     return this.store.read(call, (state) => {
       const tokens = state.aclTokens.all().filter((token) => token.global || !onlyGlobal);
@@ -48,7 +48,7 @@ export class TokensController {
   }
 
   @Get('token/self')
-  self(@Incoming() call: Call): Promise<string> {
+  self(@Incoming() call: Call): Promise<Json> {
     return this.reads.live(call, (state) => {
       const { caller } = call;
       if (!caller) return DISABLED;
@@ -57,7 +57,7 @@ export class TokensController {
   }
 
   @Get('token/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.store.read(call, (state) => {
       const isOwn = call.caller?.token?.accessorId === id;
       if (!isOwn && !call.acl.isManagement) throw denied();

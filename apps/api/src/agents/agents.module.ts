@@ -33,7 +33,7 @@ export class AgentsModule implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     const server: Server = this.http.httpAdapter.getHttpServer();
-    this.cutWebSockets = acceptUpgrades(server, this.options, (socket) => this.gateway.accept(socket));
+    this.cutWebSockets = acceptUpgrades(server, this.options, (socket, stream) => this.gateway.accept(socket, stream));
     // An instance that no agent can reach must not vouch for their silence.
     server.once('listening', () => this.gateway.start());
   }

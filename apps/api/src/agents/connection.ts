@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import {
   agentMessages,
@@ -16,6 +17,7 @@ import {
 } from '#libs/client';
 import type { AllocationReport, RegionFormat, StoreStatus } from '#libs/domain';
 import type { AssignmentFeed } from './assignment-feed.js';
+import { encodeJobVersion } from './job-versions.js';
 
 export interface ConnectionEvents {
   onHello(connection: AgentConnection, hello: Hello): void;
@@ -39,6 +41,7 @@ export class AgentConnection {
 
   constructor(
     socket: WebSocket,
+    private readonly stream: Duplex,
     private readonly events: ConnectionEvents,
   ) {
     this.peer = new Peer(socket, {
@@ -65,7 +68,7 @@ export class AgentConnection {
 
   admit(nodeId: string, feed: AssignmentFeed): void {
     this.admitted = { nodeId, feed };
-    for (const message of feed.everything()) this.peer.send(message);
+    this.sendTogether(feed.everything());
   }
 
   refuse(reason: string): void {
@@ -78,7 +81,7 @@ export class AgentConnection {
   }
 
   tellChanges(allocIds: Iterable<string>): void {
-    for (const message of this.admitted?.feed.changesTo(allocIds) ?? []) this.peer.send(message);
+    this.sendTogether(this.admitted?.feed.changesTo(allocIds) ?? []);
   }
 
   /** A call that times out is forgotten. One whose caller has left still counts until the agent answers it. */
@@ -102,6 +105,19 @@ export class AgentConnection {
 
   close(reason: string): void {
     this.peer.close(reason);
+  }
+
+  /** In one write with whatever else this run of commits has for the node. */
+  private sendTogether(messages: readonly GatewayMessage[]): void {
+    if (messages.length === 0) return;
+    if (this.stream.writableCorked === 0) {
+      this.stream.cork();
+      process.nextTick(() => this.stream.uncork());
+    }
+    for (const message of messages) {
+      if (message.type === 'JobVersion') this.peer.sendEncoded(encodeJobVersion(message, this.events.formatLevel()));
+      else this.peer.send(message);
+    }
   }
 
   private receive(message: AgentMessage): void {
@@ -149,7 +165,7 @@ export class AgentConnection {
     this.awaitsRecording = true;
     this.events.onReports(this.admitted.nodeId, reports, () => {
       this.awaitsRecording = false;
-      this.peer.send({ type: 'ReportsRecorded' });
+      this.sendTogether([{ type: 'ReportsRecorded' }]);
     });
   }
 }

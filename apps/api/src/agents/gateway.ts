@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { Duplex } from 'node:stream';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import { refuseCall, type Call, type Hello, type Outcome } from '#libs/client';
 import {
   API_SIGNAL_INTERVAL_MS,
   formatLevelOf,
+  isEcho,
   regionFormatOf,
   type Allocation,
   type Change,
@@ -27,6 +29,9 @@ const MAX_UNSIGNALLED_INTERVALS = 4;
 const STALL_MS = 1.5 * API_SIGNAL_INTERVAL_MS;
 /** Each may hold a hello of 2 MiB. Agents that are turned away dial again. */
 const MAX_UNREGISTERED_CONNECTIONS = 512;
+/** Several times what telling one node costs. */
+const REST_PER_NODE_MS = 0.5;
+const MAX_REST_MS = 100;
 
 const isPresent = (node: Node | undefined): boolean => node?.status === 'ready' || node?.status === 'initializing';
 
@@ -44,6 +49,7 @@ export class Gateway {
   private readonly returning = new Map<AgentConnection, string>();
   /** The allocations that commits have touched, by node, until the present run of records has been applied. */
   private readonly touched = new Map<string, Set<string>>();
+  private restsUntilMs = 0;
   private signalling = false;
   private vouchedAtMs = performance.now();
   private unsignalledIntervals = 0;
@@ -96,8 +102,8 @@ export class Gateway {
     this.dropAll('this API instance is stopping');
   }
 
-  accept(socket: WebSocket): void {
-    const connection = new AgentConnection(socket, this.events);
+  accept(socket: WebSocket, stream: Duplex): void {
+    const connection = new AgentConnection(socket, stream, this.events);
     if (!this.halt) connection.close('this API instance is stopping');
     else if (this.isCutOff) connection.close('this API instance cannot reach the log');
     else if (this.unregistered.size >= MAX_UNREGISTERED_CONNECTIONS) connection.close('too many nodes are registering');
@@ -152,13 +158,22 @@ export class Gateway {
       if (begun) for (const connection of this.byNode.values()) connection.tellUpgrade(change.after);
     }
     if (change.table !== 'allocations') return;
+    if (change.before && change.after && isEcho(change.before, change.after)) return;
     const nodeId = (change.after ?? change.before)?.nodeId;
     if (nodeId === undefined || !this.byNode.has(nodeId)) return;
-    if (this.touched.size === 0) queueMicrotask(() => this.tellChanges());
+    if (this.touched.size === 0) this.tellSoon();
     this.touched.set(nodeId, (this.touched.get(nodeId) ?? new Set<string>()).add(change.key));
   }
 
+  /** At once, unless many nodes have just been told: then the commits that follow share a message to each node. */
+  private tellSoon(): void {
+    const restMs = this.restsUntilMs - performance.now();
+    if (restMs >= 1) setTimeout(() => this.tellChanges(), restMs);
+    else queueMicrotask(() => this.tellChanges());
+  }
+
   private tellChanges(): void {
+    this.restsUntilMs = performance.now() + Math.min(this.touched.size * REST_PER_NODE_MS, MAX_REST_MS);
     for (const [nodeId, allocIds] of this.touched) {
       try {
         this.byNode.get(nodeId)?.tellChanges(allocIds);

@@ -21,7 +21,7 @@ function serveAsPlainRequest(server: Server, request: IncomingMessage, socket: D
 export function acceptUpgrades(
   server: Server,
   identity: Identity,
-  acceptAgent: (socket: WebSocket) => void,
+  acceptAgent: (socket: WebSocket, stream: Duplex) => void,
 ): () => void {
   const agents = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_AGENT_MESSAGE_BYTES });
   const users = new Set<Duplex>();
@@ -29,7 +29,7 @@ export function acceptUpgrades(
     const { url, method, headers } = request;
     // Browsers name an origin and agents do not, so a web page cannot register a node.
     const isAgent = url === AGENT_PATH && headers.origin === undefined && !refusalOfBrowser(request, identity);
-    if (isAgent) agents.handleUpgrade(request, socket, head, acceptAgent);
+    if (isAgent) agents.handleUpgrade(request, socket, head, (webSocket) => acceptAgent(webSocket, socket));
     else if (method === 'GET' && headers.upgrade?.toLowerCase() === 'websocket') {
       users.add(socket.once('close', () => users.delete(socket)));
       routeWebSocket(server, request, head);

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Put } from '@nestjs/common';
 import { jobKey } from '#libs/domain';
-import { readPage, Reads, Writes } from '../access/index.js';
+import { readPage, Reads, Writes, type Json } from '../access/index.js';
 import { Call, found, Incoming } from '../http/index.js';
 import { presentRegistrations } from '../services/queries.js';
 import type { Wire } from '../wire/values.js';
@@ -14,14 +14,14 @@ export class AllocationsController {
   ) {}
 
   @Get('allocations')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) =>
       listAllocations(reader, call.query, { namespace: call.listedNamespace }),
     );
   }
 
   @Get('allocation/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row } = found(await reader.get('allocations', id), 'alloc');
       return (await wholeAllocations(reader, [row]))(row);
@@ -29,7 +29,7 @@ export class AllocationsController {
   }
 
   @Get('allocation/:id/services')
-  services(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  services(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row: alloc } = found(await reader.get('allocations', id), 'alloc');
       return readPage(reader, call.query, { table: 'services', scope: ['job', jobKey(alloc)] }, (entries) =>

@@ -1,7 +1,7 @@
 import { Controller, Get, Put } from '@nestjs/common';
 import { z } from 'zod';
 import { lenient, schedulerOf, type Scheduler, type SchedulerSettings } from '#libs/domain';
-import { Reads, Writes } from '../access/index.js';
+import { Reads, Writes, type Json } from '../access/index.js';
 import { Call, HttpError, Incoming } from '../http/index.js';
 import { flag, notSupported } from '../wire/fields.js';
 import { indexesOf, type Wire } from '../wire/values.js';
@@ -57,7 +57,7 @@ export class SchedulerController {
   ) {}
 
   @Get()
-  read(@Incoming() call: Call): Promise<string> {
+  read(@Incoming() call: Call): Promise<Json> {
     return this.reads.live(call, (state) => ({ SchedulerConfig: schedulerShape(schedulerOf(state)) }));
   }
 

@@ -1,7 +1,7 @@
 import { Controller, Put } from '@nestjs/common';
 import { lenient } from '#libs/domain';
 import type { Entry, Reader, Table } from '#libs/projections';
-import { Reads } from '../access/index.js';
+import { Reads, type Json } from '../access/index.js';
 import { Call, Incoming, quote, unsupported } from '../http/index.js';
 import { text } from '../wire/fields.js';
 
@@ -41,7 +41,7 @@ export class SearchController {
   constructor(private readonly reads: Reads) {}
 
   @Put()
-  search(@Incoming() call: Call): Promise<string> {
+  search(@Incoming() call: Call): Promise<Json> {
     const body = call.body(searchBody);
     const searches = [...CONTEXTS].filter(([context]) => ['', 'all', context].includes(body.Context));
     if (searches.length === 0) throw unsupported(`searching in the context ${quote(body.Context)}`);
@@ -55,6 +55,6 @@ export class SearchController {
       }
       return { Matches, Truncations };
     };
-    return this.reads.stored(call, work, JSON.stringify(body));
+    return this.reads.stored(call, work, { variant: JSON.stringify(body) });
   }
 }

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Put } from '@nestjs/common';
 import { jobKey, lenient, type Command } from '#libs/domain';
-import { each, readPage, Reads, Writes } from '../access/index.js';
+import { each, readPage, Reads, Writes, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { badRequest, Call, found, Incoming } from '../http/index.js';
 import { checkSame, flag, names, text } from '../wire/fields.js';
@@ -19,21 +19,21 @@ export class DeploymentsController {
   ) {}
 
   @Get('deployments')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) =>
       readPage(reader, call.query, { table: 'deployments', namespace: call.listedNamespace }, each(deploymentShape)),
     );
   }
 
   @Get('deployment/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) =>
       deploymentShape(found(await reader.get('deployments', id), 'deployment')),
     );
   }
 
   @Get('deployment/allocations/:id')
-  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const deployment = await reader.get('deployments', id);
       if (!deployment) return [];

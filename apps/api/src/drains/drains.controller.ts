@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { previewDrain, type State } from '#libs/domain';
-import { each, readPage, Reads, Writes } from '../access/index.js';
+import { each, readPage, Reads, Writes, type Json } from '../access/index.js';
 import { accepted, Call, found, Incoming } from '../http/index.js';
 import { nodeWritten } from '../nodes/written.js';
 import type { Wire } from '../wire/values.js';
@@ -32,14 +32,14 @@ export class DrainsController {
   }
 
   @Get('node/:id/drain')
-  progress(@Incoming() call: Call, @Param('id') nodeId: string): Promise<string> {
+  progress(@Incoming() call: Call, @Param('id') nodeId: string): Promise<Json> {
     return this.reads.live(call, (state) => progressShape(call.acl, state, found(state.nodes.get(nodeId), 'node')));
   }
 
   @Get('drains')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     const present = each<'drainOperations'>(({ row }) => operationShape(call.acl, this.writes.state, row));
-    return this.reads.stored(call, (reader) => readPage(reader, call.query, { table: 'drainOperations' }, present));
+    return this.reads.stored(call, (reader) => readPage(reader, call.query, { table: 'drainOperations' }, present), { keep: false });
   }
 
   @Put('drains')
@@ -59,7 +59,7 @@ export class DrainsController {
   }
 
   @Get('drain/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.live(call, (state) => describeOperation(call, state, id));
   }
 

@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { lenient, previewRebalance, type State } from '#libs/domain';
-import { Reads, Writes } from '../access/index.js';
+import { Reads, Writes, type Json } from '../access/index.js';
 import { accepted, Call, found, Incoming } from '../http/index.js';
 import { flag } from '../wire/fields.js';
 import type { Wire } from '../wire/values.js';
@@ -49,7 +49,7 @@ export class RebalancesController {
   }
 
   @Get()
-  latest(@Incoming() call: Call, @Param('name') pool: string): Promise<string> {
+  latest(@Incoming() call: Call, @Param('name') pool: string): Promise<Json> {
     return this.reads.live(call, (state) => describeLatest(call, state, pool));
   }
 

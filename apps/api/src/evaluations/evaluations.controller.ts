@@ -1,7 +1,7 @@
 import { Controller, Get, Param } from '@nestjs/common';
 import { jobKey, type Evaluation } from '#libs/domain';
 import type { Reader } from '#libs/projections';
-import { each, readPage, Reads, type Page } from '../access/index.js';
+import { each, readPage, Reads, type Page, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { Call, found, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
@@ -27,17 +27,17 @@ export class EvaluationsController {
   constructor(private readonly reads: Reads) {}
 
   @Get('evaluations')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) => listEvaluations(reader, call));
   }
 
   @Get('evaluations/count')
-  count(@Incoming() call: Call): Promise<string> {
+  count(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, async (reader) => ({ Count: (await listEvaluations(reader, call)).items.length }));
   }
 
   @Get('evaluation/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row } = found(await reader.get('evaluations', id), 'eval');
       return {
@@ -48,7 +48,7 @@ export class EvaluationsController {
   }
 
   @Get('evaluation/:id/allocations')
-  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const evaluation = await reader.get('evaluations', id);
       if (!evaluation) return [];

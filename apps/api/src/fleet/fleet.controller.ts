@@ -2,7 +2,7 @@ import { Controller, Get, Put } from '@nestjs/common';
 import { z } from 'zod';
 import { timeOfDayMs } from '#libs/clock';
 import { fleetStatus, parseFleet, planFleet, refuseUnforced, type Declaration, type State } from '#libs/domain';
-import { Reads, Writes } from '../access/index.js';
+import { Reads, Writes, type Json } from '../access/index.js';
 import { accepted, badRequest, Call, Incoming, MAX_LISTED_ISSUES } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { fleetPlanShape, fleetShape } from './shape.js';
@@ -25,7 +25,7 @@ export class FleetController {
   ) {}
 
   @Get()
-  status(@Incoming() call: Call): Promise<string> {
+  status(@Incoming() call: Call): Promise<Json> {
     return this.reads.live(call, (state) => describeFleet(call, state));
   }
 

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Reads } from '../access/index.js';
+import { Reads, type Json } from '../access/index.js';
 import { Call, Incoming } from '../http/index.js';
 import { readAvailability } from './availability.js';
 import { episodeOf } from './episode.js';
@@ -17,12 +17,12 @@ export class HistoryController {
   ) {}
 
   @Get('history')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.history(call, (history) => listHistory(history, call, selectorOf(call)));
   }
 
   @Get('allocation/:id/why')
-  why(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  why(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.history(call, (history) => readWhy(history, call, id));
   }
 

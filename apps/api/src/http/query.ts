@@ -67,6 +67,7 @@ export class Query {
 
   /** The query string without some of its parameters. */
   without(...names: string[]): string {
+    if (this.values.size === 0) return '';
     return new URLSearchParams([...this.values].filter(([name]) => !names.includes(name))).toString();
   }
 }

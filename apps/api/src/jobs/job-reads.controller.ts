@@ -1,6 +1,6 @@
 import { Controller, Get, Param } from '@nestjs/common';
 import { identityOf, jobKey, versionKey } from '#libs/domain';
-import { each, readPage, Reads } from '../access/index.js';
+import { each, readPage, Reads, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { deploymentShape } from '../deployments/shape.js';
 import { evaluationShape } from '../evaluations/shape.js';
@@ -14,12 +14,12 @@ export class JobReadsController {
   constructor(private readonly reads: Reads) {}
 
   @Get('jobs')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) => listJobs(reader, call.query, call.listedNamespace));
   }
 
   @Get('job/:id')
-  get(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const job = await readJob(reader, { namespace: call.namespace, jobId });
       return jobShape(job, await readCurrentVersion(reader, job.row));
@@ -27,19 +27,19 @@ export class JobReadsController {
   }
 
   @Get('job/:id/summary')
-  summary(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  summary(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) =>
       summaryShape(await readJob(reader, { namespace: call.namespace, jobId })),
     );
   }
 
   @Get('job/:id/versions')
-  versions(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  versions(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, (reader) => readHistory(reader, call.query, { namespace: call.namespace, jobId }));
   }
 
   @Get('job/:id/submission')
-  submission(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  submission(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row: job } = await readJob(reader, { namespace: call.namespace, jobId });
       const key = versionKey(identityOf(job), call.query.whole('version') ?? job.version);
@@ -49,7 +49,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/scale')
-  scale(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  scale(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row: job } = await readJob(reader, { namespace: call.namespace, jobId });
       const allocations = await reader.list('allocations', { scope: ['job', jobKey(job)] });
@@ -62,7 +62,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/allocations')
-  allocations(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  allocations(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { scope, belongs } = await recordsOfJob(reader, call.query, { namespace: call.namespace, jobId });
       return listAllocations(reader, call.query, {
@@ -73,7 +73,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/evaluations')
-  evaluations(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  evaluations(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { scope, belongs } = await recordsOfJob(reader, call.query, { namespace: call.namespace, jobId });
       const present = each<'evaluations'>(({ row }) => (belongs(row) ? evaluationShape(row) : null));
@@ -82,7 +82,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/deployments')
-  deployments(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  deployments(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { scope, belongs } = await recordsOfJob(reader, call.query, { namespace: call.namespace, jobId });
       const present = each<'deployments'>((entry) => (belongs(entry.row) ? deploymentShape(entry) : null));
@@ -91,7 +91,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/deployment')
-  latestDeployment(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  latestDeployment(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const job = await reader.get('jobs', jobKey({ namespace: call.namespace, jobId }));
       const deployment = job?.row.deploymentId ? await reader.get('deployments', job.row.deploymentId) : undefined;
@@ -100,7 +100,7 @@ export class JobReadsController {
   }
 
   @Get('job/:id/services')
-  services(@Incoming() call: Call, @Param('id') jobId: string): Promise<string> {
+  services(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const { row: job } = await readJob(reader, { namespace: call.namespace, jobId });
       return readPage(reader, call.query, { table: 'services', scope: ['job', jobKey(job)] }, (entries) =>

@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { z } from 'zod';
 import { DEFAULT_POOL, lenient, type Namespace } from '#libs/domain';
-import { each, readPage, Reads } from '../access/index.js';
+import { each, readPage, Reads, type Json } from '../access/index.js';
 import { badRequest, Call, found, Incoming } from '../http/index.js';
 import { SharedWrites } from '../regions/index.js';
 import { checkSame, labels, names, note, notSupported, text } from '../wire/fields.js';
@@ -39,7 +39,7 @@ export class NamespacesController {
   ) {}
 
   @Get('namespaces')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) =>
       readPage(
         reader,
@@ -51,7 +51,7 @@ export class NamespacesController {
   }
 
   @Get('namespace/:name')
-  get(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.reads.stored(call, async (reader) =>
       namespaceShape(found(await reader.get('namespaces', name), 'namespace').row),
     );

@@ -1,6 +1,6 @@
 import { Controller, Get, Param, Put } from '@nestjs/common';
 import { isForeign, type Allocation } from '#libs/domain';
-import { Reads, Writes } from '../access/index.js';
+import { Reads, Writes, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { eligibilityCommand } from '../drains/requests.js';
 import { Call, found, Incoming } from '../http/index.js';
@@ -18,7 +18,7 @@ export class NodesController {
   ) {}
 
   @Get('nodes')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) => listNodes(reader, call.query));
   }
 
@@ -31,12 +31,12 @@ export class NodesController {
   }
 
   @Get('node/:id')
-  get(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => nodeShape(found(await reader.get('nodes', id), 'node').row));
   }
 
   @Get('node/:id/allocations')
-  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<string> {
+  allocations(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       const node = (await reader.referenced('nodes', [id])).get(id);
       // A foreign node starts whatever it sees, so it does not see what must wait for another copy to exit.

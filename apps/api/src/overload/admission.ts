@@ -68,7 +68,7 @@ export class Admission implements OnModuleInit {
     });
     this.fastify.addHook('onSend', (request, reply, payload, done) => {
       this.turnEnds.get(request)?.();
-      const isLarge = typeof payload === 'string' && payload.length > LARGE_ANSWER_LENGTH;
+      const isLarge = (typeof payload === 'string' || Buffer.isBuffer(payload)) && payload.length > LARGE_ANSWER_LENGTH;
       const answer = isLarge ? this.hold(payload, request, reply) : payload;
       if (reply.statusCode === 429) void reply.header('Retry-After', RETRY_AFTER_SECONDS);
       done(null, answer);
@@ -109,9 +109,9 @@ export class Admission implements OnModuleInit {
     hasBegun = true;
   }
 
-  private hold(text: string, request: FastifyRequest, reply: FastifyReply): Buffer | string {
+  private hold(answer: string | Buffer, request: FastifyRequest, reply: FastifyReply): Buffer | string {
     // A write has taken effect, so a 429 would be untrue.
-    const held = this.answers.hold(text, isRead(request) || isPreview(request));
+    const held = this.answers.hold(answer, isRead(request) || isPreview(request));
     if (!held) {
       void reply.status(429).type('text/plain; charset=utf-8').removeHeader('X-Nomad-NextToken');
       return 'Too many large answers are waiting to be read; try again, or ask for less with per_page';

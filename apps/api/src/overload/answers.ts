@@ -7,36 +7,28 @@ export interface HeldAnswer {
   readonly release: () => void;
 }
 
-interface Shared {
-  readonly text: string;
-  readonly bytes: Buffer;
-  holders: number;
-}
-
 /** The large answers that clients have yet to read. */
 export class UnsentAnswers {
   private unsentBytes = 0;
-  /** Blocking queries that wake together are given the same text, one after another, and share one copy of it. */
-  private latest: Shared | null = null;
+  /** Those who are given the same answer share one copy of it. */
+  private readonly holders = new Map<Buffer, number>();
 
   constructor(private readonly maxBytes = MAX_UNSENT_BYTES) {}
 
   /** Null if there is no room. An answer that is larger than the limit goes out alone. */
-  hold(text: string, mayRefuse: boolean): HeldAnswer | null {
-    let shared = this.latest;
-    if (shared?.text !== text) {
-      if (mayRefuse && this.unsentBytes > 0 && this.unsentBytes + text.length > this.maxBytes) return null;
-      shared = this.latest = { text, bytes: Buffer.from(text), holders: 0 };
-      this.unsentBytes += shared.bytes.length;
-    }
-    const held = shared;
-    held.holders++;
-    return { bytes: held.bytes, release: () => this.release(held) };
+  hold(answer: string | Buffer, mayRefuse: boolean): HeldAnswer | null {
+    const holders = typeof answer === 'string' ? 0 : (this.holders.get(answer) ?? 0);
+    if (holders === 0 && mayRefuse && this.unsentBytes > 0 && this.unsentBytes + answer.length > this.maxBytes) return null;
+    const bytes = typeof answer === 'string' ? Buffer.from(answer) : answer;
+    if (holders === 0) this.unsentBytes += bytes.length;
+    this.holders.set(bytes, holders + 1);
+    return { bytes, release: () => this.release(bytes) };
   }
 
-  private release(shared: Shared): void {
-    if (--shared.holders > 0) return;
-    this.unsentBytes -= shared.bytes.length;
-    if (this.latest === shared) this.latest = null;
+  private release(bytes: Buffer): void {
+    const holders = (this.holders.get(bytes) ?? 1) - 1;
+    if (holders > 0) return void this.holders.set(bytes, holders);
+    this.holders.delete(bytes);
+    this.unsentBytes -= bytes.length;
   }
 }

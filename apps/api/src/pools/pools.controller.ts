@@ -1,5 +1,5 @@
 import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
-import { each, readPage, Reads } from '../access/index.js';
+import { each, readPage, Reads, type Json } from '../access/index.js';
 import { Call, found, Incoming } from '../http/index.js';
 import { listJobs } from '../jobs/queries.js';
 import { listNodes } from '../nodes/queries.js';
@@ -15,7 +15,7 @@ export class PoolsController {
   ) {}
 
   @Get('pools')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) =>
       readPage(
         reader,
@@ -27,14 +27,14 @@ export class PoolsController {
   }
 
   @Get('pool/:name')
-  get(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.reads.stored(call, async (reader) =>
       poolShape(found(await reader.get('pools', name), 'node pool').row),
     );
   }
 
   @Get('pool/:name/nodes')
-  nodes(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  nodes(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.reads.stored(call, async (reader) => {
       found(await reader.get('pools', name), 'node pool');
       return listNodes(reader, call.query, name);
@@ -42,7 +42,7 @@ export class PoolsController {
   }
 
   @Get('pool/:name/jobs')
-  jobs(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  jobs(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     // A pool spans namespaces, so this list does too unless it is given one.
     const namespace = call.query.text('namespace') ? call.listedNamespace : undefined;
     return this.reads.stored(call, async (reader) => {

@@ -1,5 +1,5 @@
 import { Controller, Delete, Get, Param } from '@nestjs/common';
-import { Reads } from '../access/index.js';
+import { Reads, type Json } from '../access/index.js';
 import { badRequest, Call, Incoming } from '../http/index.js';
 import { discover, listServices } from './queries.js';
 
@@ -8,12 +8,12 @@ export class ServicesController {
   constructor(private readonly reads: Reads) {}
 
   @Get('services')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     return this.reads.stored(call, (reader) => listServices(reader, call.query, call.listedNamespace));
   }
 
   @Get('service/:name')
-  get(@Incoming() call: Call, @Param('name') name: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('name') name: string): Promise<Json> {
     return this.reads.stored(call, (reader) => discover(reader, call.query, call.namespace, name));
   }
 

@@ -1,7 +1,7 @@
 import { Controller, Delete, Get, Param, Put, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { variableKey, type Variable } from '#libs/domain';
-import { each, readPage, Reads } from '../access/index.js';
+import { each, readPage, Reads, type Json } from '../access/index.js';
 import { Call, found, Incoming } from '../http/index.js';
 import { variableNameOf } from './bodies.js';
 import { Keyring } from './keyring.js';
@@ -26,7 +26,7 @@ export class VariablesController {
   ) {}
 
   @Get('vars')
-  list(@Incoming() call: Call): Promise<string> {
+  list(@Incoming() call: Call): Promise<Json> {
     this.keyring.requireKey();
     const present = each<'variables'>(({ row }) => variableShape(shown(call, row)));
     return this.reads.stored(call, (reader) =>
@@ -35,13 +35,13 @@ export class VariablesController {
   }
 
   @Get('var/*')
-  get(@Incoming() call: Call, @Param('*') path: string): Promise<string> {
+  get(@Incoming() call: Call, @Param('*') path: string): Promise<Json> {
     this.keyring.requireKey();
     const key = variableKey(variableNameOf(call, path));
     return this.reads.stored(call, async (reader) => {
       const { row } = found(await reader.get('variables', key), 'variable');
       return variableShape(shown(call, row), this.keyring.open(row));
-    });
+    }, { keep: false });
   }
 
   @Put('var/*')

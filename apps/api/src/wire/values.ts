@@ -4,9 +4,15 @@ export type Wire = Record<string, unknown>;
 /** The year 2255. A node's clock may report later, and a client's 64 bits would overflow. */
 const MAX_WIRE_MS = 9e12;
 
-/** For times and durations. Past 2^53, but a whole number of milliseconds still prints exactly. */
+/** The gap between doubles at today's times. */
+const NANOSECOND_STEP = 256;
+
+/** For times and durations. Past 2^53, it is rounded so that a client which divides never gets the millisecond before. */
 export function nanoseconds(ms: number): number {
-  return Math.min(Math.round(ms), MAX_WIRE_MS) * 1e6;
+  const whole = Math.min(Math.round(ms), MAX_WIRE_MS);
+  let ns = whole * 1e6;
+  for (let step = NANOSECOND_STEP; ns / 1e6 < whole; step *= 2) ns = whole * 1e6 + step;
+  return ns;
 }
 
 export function rfc3339(ms: number | null): string | null {

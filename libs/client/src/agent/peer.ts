@@ -8,6 +8,7 @@ const MAX_REASON_CHARACTERS = 120;
 /** For last words to reach a peer before the socket is cut. */
 const CLOSE_GRACE_MS = 1000;
 const GOING_AWAY = 1001;
+const AS_TEXT = { binary: false };
 
 interface Messages<Message> {
   readonly schema: z.ZodType<Message>;
@@ -25,8 +26,10 @@ interface PeerOptions<In, Out> {
   readonly onTick?: () => void;
 }
 
+const utf8 = new TextDecoder();
+
 function textOf(data: RawData): string {
-  return new TextDecoder().decode(Array.isArray(data) ? Buffer.concat(data) : data);
+  return utf8.decode(Array.isArray(data) ? Buffer.concat(data) : data);
 }
 
 /** Either end of an open agent connection: typed messages, and a watch for silence. */
@@ -49,9 +52,14 @@ export class Peer<In, Out> {
   }
 
   send(message: Out): void {
+    if (this.isOpen) this.sendEncoded(JSON.stringify(this.options.outgoing.stamp(message)));
+  }
+
+  /** For a message that many peers get, and that is therefore stamped and encoded once. */
+  sendEncoded(json: string | Buffer): void {
     if (!this.isOpen) return;
     if (this.socket.bufferedAmount > MAX_UNSENT_BYTES) this.close('the other side does not read');
-    else this.socket.send(JSON.stringify(this.options.outgoing.stamp(message)));
+    else this.socket.send(json, AS_TEXT);
   }
 
   close(reason: string): void {

@@ -59,6 +59,11 @@ export function assignmentOf(state: State, alloc: Allocation): Assignment | null
   };
 }
 
+/** Whether a change only records a node's report, and leaves it nothing new to be told. */
+export function isEcho(before: Allocation, after: Allocation): boolean {
+  return after.reportSeq !== before.reportSeq && isLive(before) === isLive(after) && before.waitsFor.length === 0;
+}
+
 export function diskSourceOf(state: State, alloc: Allocation): Assignment['diskFrom'] {
   const disk = groupOf(versionOf(state, alloc).job.spec, alloc.group)?.EphemeralDisk;
   if (!disk?.Sticky) return null;

@@ -3,21 +3,21 @@ import { isActive } from '../deployment/model.js';
 import { touchJob } from '../job/evolve.js';
 import { runsToCompletion } from '../jobspec/index.js';
 import type { Evolvers } from '../state/evolve.js';
-import { stampsAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
 import type { AllocationEvent } from './events.js';
 import { hasEnded, STOP_DESCRIPTIONS, type Allocation } from './model.js';
 import type { AllocationReport } from './report.js';
+import { changedAllocation, newAllocation } from './row.js';
 
 type Patch = Partial<Allocation>;
 
 function update(state: State, id: string | null, at: Moment, patch: (alloc: Allocation) => Patch): void {
   const before = state.allocations.get(id);
   if (!before) return;
-  const after = { ...before, ...patch(before), modifyIndex: at.index, modifyTimeMs: at.timeMs };
+  const after = changedAllocation(before, patch(before), at);
   const ends = hasEnded(after) && !hasEnded(before);
-  const ending = { endedAtMs: at.timeMs, lostAtMs: null, serving: false, services: [], waitsFor: [] };
-  store(state, before, ends ? { ...after, ...ending } : after, at);
+  if (ends) Object.assign(after, { endedAtMs: at.timeMs, lostAtMs: null, serving: false, services: [], waitsFor: [] });
+  store(state, before, after, at);
   if (!ends) return;
   for (const waiting of state.allocationsByAwaited.get(before.id)) {
     update(state, waiting.id, at, ({ waitsFor }) => ({ waitsFor: waitsFor.filter((other) => other !== before.id) }));
@@ -61,30 +61,7 @@ function reportedStatus(alloc: Allocation, { status, description }: AllocationRe
 
 export const allocationEvolvers: Evolvers<AllocationEvent> = {
   AllocationPlaced(state, { placement }, at): void {
-    // The spread comes last: V8 is far slower at adding fields after one.
-    const alloc: Allocation = {
-      stop: null,
-      migration: null,
-      status: 'pending',
-      description: '',
-      endedAtMs: null,
-      lostAtMs: null,
-      reconnected: false,
-      reportSeq: 0,
-      started: false,
-      serving: false,
-      tasks: [],
-      services: [],
-      healthRound: 0,
-      health: null,
-      proven: false,
-      nextId: null,
-      preemptedBy: null,
-      followupEvalId: null,
-      ...stampsAt(at),
-      ...placement,
-    };
-    store(state, undefined, alloc, at);
+    store(state, undefined, newAllocation(placement, at), at);
     update(state, placement.previousId, at, () => ({ nextId: placement.id }));
     for (const victimId of placement.preempts) update(state, victimId, at, () => ({ preemptedBy: placement.id }));
   },
@@ -112,14 +89,11 @@ export const allocationEvolvers: Evolvers<AllocationEvent> = {
     update(state, report.allocId, at, (alloc) =>
       hasEnded(alloc)
         ? { reportSeq, tasks }
-        : {
-            reportSeq,
-            tasks,
-            serving,
-            services,
-            ...reportedStatus(alloc, report),
-            ...reportedHealth(state, alloc, report, at),
-          },
+        : Object.assign(
+            { reportSeq, tasks, serving, services },
+            reportedStatus(alloc, report),
+            reportedHealth(state, alloc, report, at),
+          ),
     );
   },
 

@@ -22,7 +22,7 @@ function isBudgeted({ wanted, extra, nodeId, history }: Slot): boolean {
 }
 
 interface Entry {
-  copies: Allocation[];
+  copies: readonly Allocation[];
   surging: boolean;
 }
 
@@ -60,7 +60,7 @@ export class Budget {
   /** Taking a copy is free if that leaves its slot no worse off, so a sick copy never blocks its own cure. */
   isFree(alloc: Allocation): boolean {
     const entry = this.entries.get(slotKey(alloc));
-    return !entry || this.best(entry.copies.filter(({ id }) => id !== alloc.id)) >= gradeOf(this.group, alloc);
+    return !entry || this.best(entry.copies, alloc) >= gradeOf(this.group, alloc);
   }
 
   mayStop(alloc: Allocation, maxParallel: number): boolean {
@@ -96,7 +96,9 @@ export class Budget {
     if (surging) this.surging += step;
   }
 
-  private best(copies: readonly Allocation[]): number {
-    return Math.max(DOWN, ...copies.map((copy) => gradeOf(this.group, copy)));
+  private best(copies: readonly Allocation[], without?: Allocation): number {
+    let best: number = DOWN;
+    for (const copy of copies) if (copy.id !== without?.id) best = Math.max(best, gradeOf(this.group, copy));
+    return best;
   }
 }

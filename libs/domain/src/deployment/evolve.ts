@@ -1,4 +1,5 @@
 import { awaitsVerdict, countsAsHealthy, isLive, type Allocation } from '../allocation/model.js';
+import { changedAllocation } from '../allocation/row.js';
 import { touchJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
 import { groupKey } from '../job/model.js';
@@ -36,6 +37,9 @@ export function noteMember(state: State, before: Allocation | undefined, after: 
   const waitEnded = byHand && member !== undefined && awaitsVerdict(member) && !awaitsVerdict(after);
   const progress = waitEnded || (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
   if (!progress && member && member.health === after.health) return;
+  // A commit often holds hundreds of a deployment's copies, and only the first has anything to add.
+  const isNoted = ({ group, progressAtMs }: DeploymentGroup): boolean => group !== after.group || progressAtMs === at.timeMs;
+  if (deployment.modifyIndex === at.index && (!progress || deployment.groups.every(isNoted))) return;
   const groups = progressed(deployment, progress ? [after.group] : [], at);
   state.deployments.put({ ...deployment, groups, ...stampsAt(at, deployment) });
 }
@@ -45,7 +49,7 @@ function handVerdictsToNodes(state: State, deployment: Deployment, at: Moment): 
   for (const { group } of deployment.groups.filter(({ judgedByHand }) => judgedByHand)) {
     for (const alloc of state.allocationsByGroup.get(groupKey(deployment, group))) {
       if (alloc.deploymentId !== deployment.id || !isLive(alloc) || alloc.health) continue;
-      state.allocations.put({ ...alloc, healthRound: alloc.healthRound + 1, ...stampsAt(at, alloc) });
+      state.allocations.put(changedAllocation(alloc, { healthRound: alloc.healthRound + 1 }, at));
     }
   }
 }
@@ -72,7 +76,7 @@ export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
     }));
     for (const allocId of canaryIds) {
       const alloc = state.allocations.get(allocId);
-      if (alloc) state.allocations.put({ ...alloc, canary: false, ...stampsAt(at, alloc) });
+      if (alloc) state.allocations.put(changedAllocation(alloc, { canary: false }, at));
     }
   },
 

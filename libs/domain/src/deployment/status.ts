@@ -13,7 +13,7 @@ import {
 
 export function membersOf(state: State, deployment: Deployment, group: string): Allocation[] {
   return state.allocationsByGroup
-    .get(groupKey(deployment, group))
+    .view(groupKey(deployment, group))
     .filter(({ deploymentId }) => deploymentId === deployment.id);
 }
 

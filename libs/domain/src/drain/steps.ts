@@ -1,7 +1,6 @@
-import { isLive } from '../allocation/model.js';
+import { isLive, type Allocation } from '../allocation/model.js';
 import { priorityOf } from '../job/lookup.js';
 import { jobKey } from '../job/model.js';
-import { unendedOn } from '../node/silence.js';
 import { finishRebalance } from '../rebalance/moves.js';
 import { rehearse, type Draft, type Inputs } from '../state/draft.js';
 import { byId, oldestFirst } from '../state/order.js';
@@ -10,12 +9,13 @@ import type { DrainStep } from './commands.js';
 import { disksLeftOn } from './disks.js';
 import { isCovered, Mover } from './mover.js';
 import { advanceOperation } from './operation.js';
+import { StalledServices } from './stalled.js';
 
 /** A drain ends when the last allocation that it covers has exited, not when it was told to. */
 function completeDrain(draft: Draft, nodeId: string): void {
   const node = draft.state.nodes.get(nodeId);
   const drain = node?.drain;
-  if (!drain || unendedOn(draft.state, nodeId).some((alloc) => isCovered(drain, alloc))) return;
+  if (!drain || draft.state.allocationsByNode.view(nodeId).some((alloc) => isCovered(drain, alloc))) return;
   if (disksLeftOn(draft.state, node, draft.nowMs).length === 0) draft.emit({ type: 'DrainCompleted', nodeId });
 }
 
@@ -45,13 +45,23 @@ export function takeSteps(draft: Draft, steps: readonly DrainStep[]): DrainStep[
   });
 }
 
-/** Every step that might hold. Higher priorities come first, so that they get the room that there is. */
-export function possibleSteps(state: State): DrainStep[] {
+/** The live copies on draining nodes. Higher priorities come first, so that they get the room that there is. */
+function copiesToDrain(state: State, keep: (alloc: Allocation) => boolean = () => true): Allocation[] {
+  const copies: { alloc: Allocation; priority: number }[] = [];
+  for (const { id } of state.nodesByCondition.get('draining')) {
+    for (const alloc of state.allocationsByNode.view(id)) {
+      if (isLive(alloc) && keep(alloc)) copies.push({ alloc, priority: priorityOf(state, jobKey(alloc)) });
+    }
+  }
+  return copies
+    .sort((a, b) => b.priority - a.priority || a.alloc.slot - b.alloc.slot || byId(a.alloc, b.alloc))
+    .map(({ alloc }) => alloc);
+}
+
+/** Every step that might hold. */
+export function possibleSteps(state: State, drained: readonly Allocation[] = copiesToDrain(state)): DrainStep[] {
   const nodes = state.nodesByCondition.get('draining').sort(byId);
   const rebalances = state.rebalancesByStatus.get('running').sort(oldestFirst);
-  const drained = nodes
-    .flatMap(({ id }) => state.allocationsByNode.get(id).filter(isLive))
-    .sort((a, b) => priorityOf(state, jobKey(b)) - priorityOf(state, jobKey(a)) || a.slot - b.slot || byId(a, b));
   const allocIds = [
     ...drained.map(({ id }) => id),
     ...rebalances.flatMap(({ moves }) => moves.map(({ allocId }) => allocId)),
@@ -82,11 +92,15 @@ export interface Proposal {
 }
 
 /** What the drainer asks the writer to do next. */
-export function proposeDrainSteps(state: State, inputs: Inputs): Proposal {
-  return rehearse(state, inputs, (draft) => ({
-    steps: takeSteps(draft, possibleSteps(state)),
-    wakeAtMs: nextDrainDeadline(state, draft.nowMs),
-  }));
+export function proposeDrainSteps(state: State, inputs: Inputs, stalled = new StalledServices()): Proposal {
+  return rehearse(state, inputs, (draft) => {
+    const judged = copiesToDrain(state, (alloc) => !stalled.holds(alloc, draft.nowMs));
+    const steps = takeSteps(draft, possibleSteps(state, judged));
+    const wakeAtMs = nextDrainDeadline(state, draft.nowMs);
+    if (draft.full) stalled.forget();
+    else stalled.note(judged, new Set(steps.flatMap((step) => (step.kind === 'migrate' ? step.allocId : []))), wakeAtMs);
+    return { steps, wakeAtMs };
+  });
 }
 
 /** Whether a commit may have given the drainer something to do. */

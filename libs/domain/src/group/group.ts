@@ -64,8 +64,8 @@ export function groupFor(state: State, member: JobIdentity & { readonly group: s
   return group && describe(state, job, spec, group);
 }
 
-export function allocationsOf({ state, identity, spec }: Group): Allocation[] {
-  return state.allocationsByGroup.get(groupKey(identity, spec.Name));
+export function allocationsOf({ state, identity, spec }: Group): readonly Allocation[] {
+  return state.allocationsByGroup.view(groupKey(identity, spec.Name));
 }
 
 export function isOutdated(group: Group, alloc: Allocation): boolean {

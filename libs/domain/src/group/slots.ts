@@ -16,9 +16,14 @@ export interface Slot {
   /** Whether it should hold a copy. */
   readonly wanted: boolean;
   /** All that it has held, newest first. */
-  readonly history: Allocation[];
+  readonly history: readonly Allocation[];
   /** Those that are wanted running and have not ended, newest first. */
-  readonly live: Allocation[];
+  readonly live: readonly Allocation[];
+}
+
+interface Filling extends Slot {
+  history: Allocation[];
+  live: Allocation[];
 }
 
 /** A system job's canary takes the old copy's place. Only a service's runs beside it. */
@@ -35,32 +40,40 @@ export function slotKey(alloc: Allocation): string {
   return isExtra(alloc) ? extraKey(alloc.deploymentId, alloc.slot) : String(alloc.slot);
 }
 
-function emptySlot(key: string, index: number, nodeId: string | null, extra: boolean, wanted: boolean): Slot {
+function emptySlot(key: string, index: number, nodeId: string | null, extra: boolean, wanted: boolean): Filling {
   return { key, index, nodeId, extra, wanted, history: [], live: [] };
 }
 
-function wantedSlots({ state, job, spec, goal, deploymentId }: Group): Slot[] {
+function canariesWanted({ goal, deploymentId }: Group): number {
+  return deploymentId !== null && goal && awaitsPromotion(goal) ? goal.desiredCanaries : 0;
+}
+
+function wantedSlots(group: Group): Filling[] {
+  const { state, job, spec, deploymentId } = group;
   if (runsOnEveryNode(job.Type)) {
     const open = spec.Count === 0 ? [] : state.capacities.openTo(job);
     return open
       .filter(({ node }) => unmetBy(node, job, spec) === null)
       .map(({ node }) => emptySlot(node.id, 0, node.id, false, true));
   }
-  const slots: Slot[] = [];
+  const slots: Filling[] = [];
   for (let index = 0; index < spec.Count; index++) slots.push(emptySlot(String(index), index, null, false, true));
-  const canaries = deploymentId !== null && goal && awaitsPromotion(goal) ? goal.desiredCanaries : 0;
+  const canaries = canariesWanted(group);
   for (let index = 0; index < canaries; index++)
     slots.push(emptySlot(extraKey(deploymentId, index), index, null, true, true));
   return slots;
 }
 
-function hold(slot: Slot, alloc: Allocation): void {
-  slot.history.push(alloc);
-  if (isLive(alloc)) slot.live.push(alloc);
+function hold(slot: Filling, alloc: Allocation): void {
+  // A first `push` would make room for seventeen.
+  if (slot.history.length === 0) slot.history = [alloc];
+  else slot.history.push(alloc);
+  if (!isLive(alloc)) return;
+  if (slot.live.length === 0) slot.live = [alloc];
+  else slot.live.push(alloc);
 }
 
-/** The wanted slots in order, then any other that has held a copy. */
-export function slotsOf(group: Group): Slot[] {
+function sortIntoSlots(group: Group): Slot[] {
   const slots = wantedSlots(group);
   // Every pass comes through here, so the usual copy finds its slot by position, with no key and no sorting.
   const indexed = runsOnEveryNode(group.job.Type) ? 0 : group.spec.Count;
@@ -88,9 +101,24 @@ export function slotsOf(group: Group): Slot[] {
   return slots;
 }
 
+/** The latest answer, and all that it was made from. One pass asks several times. */
+let latest: { readonly from: readonly unknown[]; readonly slots: readonly Slot[] } | undefined;
+
+/** The wanted slots in order, then any other that has held a copy. */
+export function slotsOf(group: Group): readonly Slot[] {
+  const { job, spec, deploymentId } = group;
+  // These depend on the nodes too.
+  if (runsOnEveryNode(job.Type)) return sortIntoSlots(group);
+  const from = [allocationsOf(group), spec, deploymentId, canariesWanted(group)];
+  if (!latest?.from.every((part, at) => part === from[at])) latest = { from, slots: sortIntoSlots(group) };
+  return latest.slots;
+}
+
+const isInTouch = (alloc: Allocation): boolean => alloc.status !== 'unknown';
+
 /** The live copies whose nodes are in touch. */
-export function reachable({ live }: Slot): Allocation[] {
-  return live.filter((alloc) => alloc.status !== 'unknown');
+export function reachable({ live }: Slot): readonly Allocation[] {
+  return live.every(isInTouch) ? live : live.filter(isInTouch);
 }
 
 /** A copy that ended by itself, and that nothing has been decided about yet. */

@@ -1,5 +1,5 @@
 import type { State } from '../state/state.js';
-import { identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
+import { jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
 
 /** The job that a record belongs to, unless that was purged. A later job of the same name is another job. */
 export function jobOf(state: State, record: JobIdentity): Job | undefined {
@@ -16,7 +16,8 @@ export function versionOf(state: State, record: JobIdentity & { readonly jobVers
 }
 
 export function currentVersion(state: State, job: Job): JobVersion {
-  return versionOf(state, { ...identityOf(job), jobVersion: job.version });
+  const { namespace, jobId, createIndex: jobCreateIndex, version: jobVersion } = job;
+  return versionOf(state, { namespace, jobId, jobCreateIndex, jobVersion });
 }
 
 /** Newest first. */

@@ -29,12 +29,16 @@ export interface JobSummary {
 }
 
 export function allocationsOfJob(state: State, job: Job): Allocation[] {
-  return state.allocationsByJob.get(jobKey(job)).filter(({ jobCreateIndex }) => jobCreateIndex === job.createIndex);
+  return state.allocationsByJob.view(jobKey(job)).filter(({ jobCreateIndex }) => jobCreateIndex === job.createIndex);
+}
+
+function isRunOf(job: Job, alloc: Allocation): boolean {
+  return alloc.jobCreateIndex === job.createIndex && !hasEnded(alloc);
 }
 
 /** A job is dead only when nothing of it runs and nothing is due to. */
 export function jobStatus(state: State, job: Job): JobStatus {
-  if (!allocationsOfJob(state, job).every(hasEnded)) return 'running';
+  if (state.allocationsByJob.view(jobKey(job)).some((alloc) => isRunOf(job, alloc))) return 'running';
   const { spec } = currentVersion(state, job).job;
   if (isLauncher(spec)) return spec.Stop ? 'dead' : 'running';
   const groups = groupsOf(state, job);
@@ -52,26 +56,27 @@ export function jobStatus(state: State, job: Job): JobStatus {
 }
 
 function summarize(state: State, job: Job, group: string): GroupSummary {
-  const allocs = state.allocationsByGroup.get(groupKey(identityOf(job), group));
-  const count = (wanted: AllocationStatus): number => allocs.filter(({ status }) => status === wanted).length;
+  const allocs = state.allocationsByGroup.view(groupKey(identityOf(job), group));
+  const count: Record<AllocationStatus, number> = { pending: 0, running: 0, complete: 0, failed: 0, lost: 0, unknown: 0 };
+  for (const { status } of allocs) count[status] += 1;
   const collected = job.collected.find((entry) => entry.group === group);
   return {
     group,
     queued: blockedBy(state, identityOf(job), group)?.unplaced ?? 0,
-    starting: count('pending'),
-    running: count('running'),
-    failed: count('failed') + (collected?.failed ?? 0),
-    complete: count('complete') + (collected?.complete ?? 0),
-    lost: count('lost') + (collected?.lost ?? 0),
-    unknown: count('unknown'),
+    starting: count.pending,
+    running: count.running,
+    failed: count.failed + (collected?.failed ?? 0),
+    complete: count.complete + (collected?.complete ?? 0),
+    lost: count.lost + (collected?.lost ?? 0),
+    unknown: count.unknown,
   };
 }
 
 /** Covers the current version's groups, and any removed group that still has something running. */
 export function jobSummary(state: State, job: Job): JobSummary {
   const names = new Set(currentVersion(state, job).job.spec.TaskGroups.map(({ Name }) => Name));
-  const unended = allocationsOfJob(state, job).filter((alloc) => !hasEnded(alloc));
-  for (const name of unended.map(({ group }) => group).sort()) names.add(name);
+  const removed = state.allocationsByJob.view(jobKey(job)).filter((alloc) => !names.has(alloc.group) && isRunOf(job, alloc));
+  for (const name of removed.map(({ group }) => group).sort()) names.add(name);
   const children = { pending: 0, running: 0, dead: job.goneChildren };
   for (const child of childrenOf(state, job)) children[jobStatus(state, child)] += 1;
   return { status: jobStatus(state, job), groups: [...names].map((group) => summarize(state, job, group)), children };

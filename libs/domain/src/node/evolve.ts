@@ -1,4 +1,5 @@
 import { hasEnded } from '../allocation/model.js';
+import { changedAllocation } from '../allocation/row.js';
 import { markInOperation } from '../drain/evolve.js';
 import { forgetStore } from '../format/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
@@ -41,7 +42,7 @@ export const nodeEvolvers: Evolvers<NodeEvent> = {
     updateNode(state, node, { ...profile, secretHash }, at, notice);
     for (const alloc of state.allocationsByNode.get(nodeId)) {
       if (hasEnded(alloc) || alloc.address === profile.address) continue;
-      state.allocations.put({ ...alloc, address: profile.address, ...stampsAt(at, alloc) });
+      state.allocations.put(changedAllocation(alloc, { address: profile.address }, at));
     }
   },
 

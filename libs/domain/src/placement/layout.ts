@@ -29,7 +29,7 @@ export class Layout {
     this.distinct = new DistinctRules(job, group);
     const spreads = [...job.Spreads, ...group.Spreads];
     this.spread = new SpreadCosts(spreads, spreads.length > 0 ? candidates.all().map(({ node }) => node) : []);
-    for (const alloc of state.allocationsByJob.get(jobKey(identity))) {
+    for (const alloc of state.allocationsByJob.view(jobKey(identity))) {
       if (alloc.jobCreateIndex === identity.jobCreateIndex && !hasEnded(alloc)) this.count(alloc);
     }
   }

@@ -206,14 +206,28 @@ export class Placer {
     const ideal = this.rankOf(0, this.layout.spread.lowest(), this.greatestLiking, 0, 0);
     let best: Ranked | undefined;
     let fitToBeat = Infinity;
-    for (const capacity of candidates.open) {
-      if (shortOf(capacity, resources) !== null || -fillOf(capacity, resources) * packing >= fitToBeat) continue;
-      const verdict = candidates.judge(capacity);
-      if (typeof verdict === 'string') continue;
-      best = better(best, this.rank(verdict, wish));
-      if (best && beforeFit(best.rank, ideal) <= 0) fitToBeat = best.rank[4];
+    for (const { members } of this.state.capacities.shelvesFor(this.job).all()) {
+      const fit = -fillOf(members[0], resources) * packing;
+      if (fit > fitToBeat || shortOf(members[0], resources) !== null) continue;
+      for (const capacity of members) {
+        const verdict = candidates.judge(capacity);
+        if (typeof verdict === 'string' || (best && this.cannotBeat(best, verdict, fit))) continue;
+        const ranked = this.rank(verdict, wish);
+        best = better(best, ranked);
+        if (!best || !ranked || beforeFit(ranked.rank, ideal) > 0) continue;
+        fitToBeat = best.rank[4];
+        break;
+      }
     }
     return best;
+  }
+
+  /** By what is cheap to know of it, and hoping the best of the rest. */
+  private cannotBeat(best: Ranked, candidate: Candidate, fit: number): boolean {
+    const { layout } = this;
+    const { node, liking } = candidate;
+    const rank = this.rankOf(0, layout.spread.of(node), liking, layout.crowding(node), fit);
+    return better(best, { candidate, rank }) === best;
   }
 
   /** Undefined if the copy cannot go there. */

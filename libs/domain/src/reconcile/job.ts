@@ -24,7 +24,7 @@ function stopUnclaimed(pass: Pass, key: string): void {
     alloc.jobCreateIndex === job?.createIndex && claimed.has(alloc.group);
   // Finished batch work is let go too, so that it runs again if its job is started again.
   const holdsSlot = (alloc: Allocation): boolean => isLive(alloc) || (!alloc.stop && alloc.status === 'complete');
-  const unclaimed = state.allocationsByJob.get(key).filter((alloc) => holdsSlot(alloc) && !isClaimed(alloc));
+  const unclaimed = state.allocationsByJob.view(key).filter((alloc) => holdsSlot(alloc) && !isClaimed(alloc));
   for (const alloc of unclaimed.sort(oldestFirst)) pass.stop(alloc, 'not-needed');
 }
 

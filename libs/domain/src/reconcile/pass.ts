@@ -18,7 +18,7 @@ export class Pass {
   /** The next time at which the job needs a look even if nothing happens. */
   wakeAtMs: number | null = null;
   readonly firstEvent: number;
-  private cached: { group: Group; events: number; slots: Slot[] } | undefined;
+  private cached: { group: Group; events: number; slots: readonly Slot[] } | undefined;
 
   constructor(
     readonly draft: Draft,
@@ -29,7 +29,7 @@ export class Pass {
   }
 
   /** The group's slots as the events so far leave them. */
-  slots(group: Group): Slot[] {
+  slots(group: Group): readonly Slot[] {
     const events = this.draft.events.length;
     if (this.cached?.group !== group || this.cached.events !== events) {
       this.cached = { group, events, slots: slotsOf(group) };

@@ -24,12 +24,13 @@ function quotaOf(group: Group, slots: readonly Slot[]): number {
 
 /** Sick copies first, since they cost nothing. */
 function nextToReplace(group: Group, slots: readonly Slot[]): { slot: Slot; alloc: Allocation }[] {
-  return slots
-    .flatMap((slot) => {
-      const [alloc, other] = slot.wanted && !slot.extra ? reachable(slot) : [];
-      return alloc && !other && !alloc.migration && isOutdated(group, alloc) ? [{ slot, alloc }] : [];
-    })
-    .sort((a, b) => gradeOf(group, a.alloc) - gradeOf(group, b.alloc));
+  const next: { slot: Slot; alloc: Allocation }[] = [];
+  for (const slot of slots) {
+    const copies = reachable(slot);
+    const alloc = slot.wanted && !slot.extra && copies.length === 1 ? copies[0] : undefined;
+    if (alloc && !alloc.migration && isOutdated(group, alloc)) next.push({ slot, alloc });
+  }
+  return next.sort((a, b) => gradeOf(group, a.alloc) - gradeOf(group, b.alloc));
 }
 
 /** The slots whose copy is to be replaced now, and whether it stops first or runs on beside its replacement. */

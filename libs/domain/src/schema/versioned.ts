@@ -67,24 +67,34 @@ export interface Family<Value> {
   stamp(value: Value, level?: number): object;
 }
 
+interface Member {
+  readonly kind: Kind;
+  readonly fields: z.ZodType;
+  compiled: z.ZodType | undefined;
+}
+
 /** `name` is part of each kind's name in the catalogue, so it is frozen with them. */
 export function family<Kinds extends readonly RecordKind<{ type: string }>[]>(
   name: string,
   records: Kinds,
 ): Family<ValueOf<Kinds>> {
   const reader = z.unknown().transform((stored): ValueOf<Kinds> => {
-    const { kind, fields } = resolve(stored);
-    const parsed = fields.safeParse(upcast(kind.name, kind.history, stored));
+    const member = resolve(stored);
+    const { kind } = member;
+    // Only when first met, since a process meets few of the kinds.
+    member.compiled ??= z.compile(member.fields);
+    const parsed = member.compiled.safeParse(upcast(kind.name, kind.history, stored));
     if (!parsed.success) throw new DecodeError(`Invalid ${kind.history.type}: ${z.prettifyError(parsed.error)}`);
     return parsed.data as ValueOf<Kinds>;
   });
   const prefix = name.toLowerCase().replaceAll(' ', '-');
-  const members = records.map((each) => ({
+  const members = records.map((each): Member => ({
     kind: enrol(`${prefix}/${each.type}`, each, { fields: each.schema, reader }),
     fields: each.schema,
+    compiled: undefined,
   }));
   const byType = new Map(members.map((member) => [member.kind.history.type, member]));
-  function resolve(value: unknown): { kind: Kind; fields: z.ZodType } {
+  function resolve(value: unknown): Member {
     const type = fieldOf(value, 'type');
     const member = typeof type === 'string' ? byType.get(type) : undefined;
     if (member) return member;
@@ -97,7 +107,7 @@ export function family<Kinds extends readonly RecordKind<{ type: string }>[]>(
     kinds,
     stamp: (value, level = FIRST_LEVEL) =>
       level >= FORMAT_LEVEL
-        ? { ...value, v: resolve(value).kind.history.version }
+        ? Object.assign({}, value, { v: resolve(value).kind.history.version })
         : Object(lowerTo(level, reader, value)),
   };
 }

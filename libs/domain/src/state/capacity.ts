@@ -4,6 +4,7 @@ import { takesWork, type Node } from '../node/model.js';
 import { inPool } from '../pool/model.js';
 import type { Resources } from '../resources/resources.js';
 import { byId } from './order.js';
+import { Shelves } from './shelves.js';
 import type { Lookup } from './table.js';
 
 /** A node and what is free on it now. It changes in place, so that a search reads no table and allocates nothing. */
@@ -30,6 +31,7 @@ function standsAlike(a: Node, b: Node): boolean {
 export class Capacities implements Lookup<Node> {
   private readonly byNode = new Map<string, Capacity>();
   private readonly lists = new Map<string, readonly Capacity[]>();
+  private readonly shelves = new Map<readonly Capacity[], Shelves>();
   private sorted: Capacity[] | undefined;
 
   constructor(private readonly usedOn: (nodeId: string) => Resources) {}
@@ -45,14 +47,22 @@ export class Capacities implements Lookup<Node> {
     if (kept) return kept;
     this.sorted ??= [...this.byNode.values()].sort((a, b) => byId(a.node, b.node));
     const list = this.sorted.filter(({ node }) => isOpenTo(job, node));
-    if (this.lists.size >= MAX_KEPT_LISTS) this.lists.clear();
+    if (this.lists.size >= MAX_KEPT_LISTS) this.forgetLists();
     this.lists.set(key, list);
     return list;
   }
 
+  /** The same nodes, by their room. */
+  shelvesFor(job: Reach): Shelves {
+    const list = this.openTo(job);
+    let shelves = this.shelves.get(list);
+    if (!shelves) this.shelves.set(list, (shelves = new Shelves(list)));
+    return shelves;
+  }
+
   update(nodeId: string, before: Node | undefined, node: Node | undefined): void {
     if (!before || !node) this.sorted = undefined;
-    if (!before || !node || !standsAlike(before, node)) this.lists.clear();
+    if (!before || !node || !standsAlike(before, node)) this.forgetLists();
     if (!node) return void this.byNode.delete(nodeId);
     const capacity = this.byNode.get(nodeId);
     if (capacity) capacity.node = node;
@@ -70,5 +80,11 @@ export class Capacities implements Lookup<Node> {
     capacity.diskMiB = resources.diskMiB - reserved.diskMiB - used.diskMiB;
     capacity.totalCpuMhz = resources.cpuMhz;
     capacity.totalMemoryMiB = resources.memoryMiB;
+    for (const shelves of this.shelves.values()) shelves.noteChange(capacity);
+  }
+
+  private forgetLists(): void {
+    this.lists.clear();
+    this.shelves.clear();
   }
 }

@@ -1,3 +1,5 @@
+import { Files, Grouping, type Cell } from './grouping.js';
+
 export interface RowChange<Name extends string, Row> {
   readonly table: Name;
   readonly key: string;
@@ -14,8 +16,9 @@ export interface Lookup<Row> {
 
 /** Rows by key. A row is never changed, only replaced, so a reference to one stays true of its moment. */
 export class Table<Name extends string, Row> {
-  private readonly rows = new Map<string, Row>();
+  private readonly cells = new Map<string, Cell<Row>>();
   private readonly lookups: Lookup<Row>[] = [];
+  private readonly files: Files<Row>[] = [];
 
   constructor(
     readonly name: Name,
@@ -24,16 +27,16 @@ export class Table<Name extends string, Row> {
   ) {}
 
   get size(): number {
-    return this.rows.size;
+    return this.cells.size;
   }
 
   get(key: string | null): Row | undefined {
-    return key === null ? undefined : this.rows.get(key);
+    return key === null ? undefined : this.cells.get(key)?.row;
   }
 
   /** In no particular order: it differs between replicas. */
   all(): Row[] {
-    return [...this.rows.values()];
+    return Array.from(this.cells.values(), ({ row }) => row);
   }
 
   put(row: Row): void {
@@ -41,15 +44,12 @@ export class Table<Name extends string, Row> {
   }
 
   remove(key: string): void {
-    if (this.rows.has(key)) this.change(key, undefined);
+    if (this.cells.has(key)) this.change(key, undefined);
   }
 
   /** Sets a row without recording a change: for undoing one, or loading a snapshot. */
   restore(key: string, row: Row | undefined): void {
-    const before = this.rows.get(key);
-    if (row === undefined) this.rows.delete(key);
-    else this.rows.set(key, row);
-    for (const lookup of this.lookups) lookup.update(key, before, row);
+    this.set(key, this.cells.get(key), row);
   }
 
   keep<Kept extends Lookup<Row>>(lookup: Kept): Kept {
@@ -63,49 +63,31 @@ export class Table<Name extends string, Row> {
   }
 
   /** For one group that a row is in for life, which is cheaper to keep. */
-  fileUnder(groupOf: (row: Row) => string): Grouping<Row> {
-    return this.keep(new Grouping((row) => [groupOf(row)], true));
+  fileUnder(groupOf: (row: Row) => string): Files<Row> {
+    const files = new Files(groupOf);
+    this.files.push(files);
+    return files;
   }
 
   private change(key: string, after: Row | undefined): void {
-    this.onChange({ table: this.name, key, before: this.rows.get(key), after });
-    this.restore(key, after);
-  }
-}
-
-export class Grouping<Row> implements Lookup<Row> {
-  private readonly groups = new Map<string, Map<string, Row>>();
-
-  constructor(
-    private readonly groupsOf: (row: Row) => readonly string[],
-    private readonly forLife = false,
-  ) {}
-
-  /** In no particular order. */
-  get(group: string): Row[] {
-    const members = this.groups.get(group);
-    return members ? [...members.values()] : [];
+    const cell = this.cells.get(key);
+    this.onChange({ table: this.name, key, before: cell?.row, after });
+    this.set(key, cell, after);
   }
 
-  has(group: string): boolean {
-    return this.groups.has(group);
-  }
-
-  names(): string[] {
-    return [...this.groups.keys()];
-  }
-
-  update(key: string, before: Row | undefined, after: Row | undefined): void {
-    const joined = after === undefined ? [] : this.groupsOf(after);
-    for (const group of before === undefined || (this.forLife && after !== undefined) ? [] : this.groupsOf(before)) {
-      const members = this.groups.get(group);
-      if (!joined.includes(group) && members?.delete(key) && members.size === 0) this.groups.delete(group);
+  private set(key: string, cell: Cell<Row> | undefined, row: Row | undefined): void {
+    const before = cell?.row;
+    if (cell && row !== undefined) {
+      cell.row = row;
+      for (const file of cell.files) file.rows = undefined;
+    } else if (cell) {
+      this.cells.delete(key);
+      for (const files of this.files) files.remove(cell);
+    } else if (row !== undefined) {
+      const added: Cell<Row> = { row, files: [] };
+      added.files = this.files.map((files) => files.add(added));
+      this.cells.set(key, added);
     }
-    if (after === undefined) return;
-    for (const group of joined) {
-      const members = this.groups.get(group);
-      if (members) members.set(key, after);
-      else this.groups.set(group, new Map([[key, after]]));
-    }
+    for (const lookup of this.lookups) lookup.update(key, before, row);
   }
 }

@@ -9,6 +9,11 @@ function heldBy({ resources, inherits, waitsFor }: Allocation): Resources {
   );
 }
 
+/** True of most changes, which are reports. */
+function holdsTheSame(a: Allocation, b: Allocation): boolean {
+  return a.resources === b.resources && a.waitsFor === b.waitsFor && !hasEnded(a) === !hasEnded(b);
+}
+
 /** What the allocations that have not ended hold on each node. */
 export class Usage implements Lookup<Allocation> {
   private readonly byNode = new Map<string, Resources>();
@@ -20,6 +25,7 @@ export class Usage implements Lookup<Allocation> {
   }
 
   update(_key: string, before: Allocation | undefined, after: Allocation | undefined): void {
+    if (before && after && holdsTheSame(before, after)) return;
     if (before && !hasEnded(before)) this.set(before.nodeId, minus(this.of(before.nodeId), heldBy(before)));
     if (after && !hasEnded(after)) this.set(after.nodeId, plus(this.of(after.nodeId), heldBy(after)));
   }

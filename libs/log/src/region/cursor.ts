@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { DecodeError, decodeLogRecord, follow, State, type Applied, type LogRecord } from '#libs/domain';
+import { DecodeError, decodeLogRecord, follow, State, type Applied, type Current, type LogRecord } from '#libs/domain';
 import { asError } from '../errors.js';
 
 /** What became of one record of `events`. */
@@ -13,6 +13,7 @@ export interface Followed {
 export class Cursor {
   /** How much log it has taken since it was made. */
   bytesTaken = 0;
+  private readonly expected = new Map<string, Current<LogRecord>>();
 
   constructor(
     readonly state: State = new State(),
@@ -22,10 +23,18 @@ export class Cursor {
     public lastChecksum = 0,
   ) {}
 
+  /** Saves decoding a record that this process has decoded already, and is about to append. */
+  expect(text: string, record: Current<LogRecord>): void {
+    this.expected.set(text, record);
+  }
+
   /** Throws on a record that it cannot apply, and then stays before it. */
   take(text: string): Followed {
     try {
-      const record = decodeLogRecord(text);
+      const record = (this.expected.size > 0 && this.expected.get(text)) || decodeLogRecord(text);
+      // Only a takeover keeps an expected record from coming.
+      if (record.type === 'takeover') this.expected.clear();
+      else if (this.expected.size > 0) this.expected.delete(text);
       const applied = follow(this.state, record);
       this.offset++;
       this.lastChecksum = crc32(text);

@@ -149,7 +149,7 @@ export class Chronicler {
     const { log, database } = this.options;
     const { logId, index: target } = log.state.position;
     const chapters = this.takeBacklog();
-    await this.projector.progress.reach(target);
+    await this.projector.reach(target);
     if (logId === null) throw new DatabaseFailure('the log has no id yet');
     const from = target - chapters.length;
     for (;;) {

@@ -1,4 +1,5 @@
 import { encodeProjected, rowSubject, type Subject } from '#libs/domain';
+import { arrayOf } from '../arrays.js';
 import type { Database, Sql } from '../database.js';
 import { DatabaseFailure } from '../errors.js';
 import { column, COMMITS_TABLE, HISTORY_POSITION_TABLE, SUBJECTS_TABLE } from '../tables.js';
@@ -73,14 +74,14 @@ class Write {
   }
 
   async run(sql: Sql): Promise<void> {
-    // Not arrays, whose text would have to be escaped here and parsed there.
+    const [names, indexes, lines, listings, decisions] = this.subjects;
     let bound = 0;
     const tuples = this.commits.map((values) => `(${values.map(() => `$${++bound}`).join(', ')})`);
     await sql(`INSERT INTO ${COMMITS_TABLE} VALUES ${tuples.join(', ')}`, this.commits.flat());
     await sql(
       `INSERT INTO ${SUBJECTS_TABLE}
        SELECT * FROM unnest($1::text[], $2::bigint[], $3::integer[], $4::boolean[], $5::boolean[])`,
-      this.subjects,
+      [arrayOf('text', names), arrayOf('bigint', indexes), arrayOf('integer', lines), arrayOf('boolean', listings), arrayOf('boolean', decisions)],
     );
   }
 }
