@@ -87,7 +87,7 @@ test('a connection that ends as the settings are checked is no fault', async () 
 
 test('a killed Postgres fails the transactions under way, and idle connections are replaced', async () => {
   await Promise.all([read(), read(), read()]);
-  const betweenStatements = database.transaction('read', async (sql) => {
+  const betweenStatements = database.transaction('write', async (sql) => {
     const inStatement = expect(database.transaction('read', (other) => other('SELECT pg_sleep(3600)'))).rejects;
     const failed = inStatement.toMatchObject(failure);
     await postgres.kill();

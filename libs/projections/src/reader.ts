@@ -1,4 +1,4 @@
-import { decodeBody, decodeDerived } from './codec.js';
+import { decodeDerived, decodeWholeBody } from './codec.js';
 import type { Sql } from './database.js';
 import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from './tables.js';
 
@@ -35,11 +35,20 @@ const MAX_CHUNK_ROWS = 2000;
 
 function entryOf<Name extends Table>(table: Name, stored: Stored): Entry<Name> {
   return {
-    row: decodeBody(table, stored.body),
+    row: decodeWholeBody(table, stored.body),
     derived: decodeDerived(table, stored.derived),
     index: Number(stored.changed_index),
     cursor: stored.sort_key,
   };
+}
+
+interface Latest {
+  latest_index: string | null;
+}
+
+/** The scope's value is the first parameter. */
+function selectLatest(table: Table, scope: Scope | undefined): string {
+  return `SELECT max(changed_index) AS latest_index FROM ${LAYOUTS[table].sqlName} ${scope ? `WHERE ${scope[0]} = $1` : ''}`;
 }
 
 /** Reads the tables at one moment, and notes what was read: that gives the answer its index, and a block its keys. */
@@ -76,11 +85,8 @@ export class Reader {
 
   /** Makes the answer depend on these rows without reading them. Removed rows count, so a removal raises the index. */
   async dependOn(table: Table, scope?: Scope): Promise<void> {
-    const [latest] = await this.sql<{ index: string | null }>(
-      `SELECT max(changed_index) AS index FROM ${LAYOUTS[table].sqlName} ${scope ? `WHERE ${scope[0]} = $1` : ''}`,
-      scope ? [column(scope[1])] : [],
-    );
-    this.note(watchKey(table, scope), latest?.index);
+    const [latest] = await this.sql<Latest>(selectLatest(table, scope), scope ? [column(scope[1])] : []);
+    this.note(watchKey(table, scope), latest?.latest_index);
   }
 
   async list<Name extends Table>(table: Name, selection: Selection = {}): Promise<Entry<Name>[]> {
@@ -95,7 +101,6 @@ export class Reader {
     { scope, namespace, prefix, from, reverse = false }: Selection,
     expected = MAX_CHUNK_ROWS,
   ): AsyncIterable<Entry<Name>[]> {
-    await this.dependOn(table, scope);
     let limit = Math.min(expected, MAX_CHUNK_ROWS);
     let after: string | undefined;
     const beyond = reverse ? '<' : '>';
@@ -108,11 +113,13 @@ export class Reader {
       if (prefix) conditions.push(`starts_with(name, ${bind(column(prefix))})`);
       if (after !== undefined) conditions.push(`sort_key ${beyond} ${bind(after)}`);
       else if (from !== undefined) conditions.push(`sort_key ${beyond}= ${bind(from)}`);
-      const rows = await this.sql<Stored>(
-        `SELECT ${STORED} FROM ${LAYOUTS[table].sqlName} WHERE ${conditions.join(' AND ')}
+      const rows = await this.sql<Stored & Latest>(
+        `SELECT ${STORED}, (${selectLatest(table, scope)}) FROM ${LAYOUTS[table].sqlName} WHERE ${conditions.join(' AND ')}
          ORDER BY sort_key ${reverse ? 'DESC' : 'ASC'} LIMIT ${limit}`,
         parameters,
       );
+      if (rows[0]) this.note(watchKey(table, scope), rows[0].latest_index);
+      else await this.dependOn(table, scope);
       yield rows.map((stored) => entryOf(table, stored));
       if (rows.length < limit) return;
       after = rows.at(-1)?.sort_key;

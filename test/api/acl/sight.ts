@@ -29,6 +29,14 @@ export function sight(stack: Guarded): void {
     );
   });
 
+  test('an answer that was kept is not given again once its reader may see less', async () => {
+    const { root } = stack;
+    const reader = await root.grant('kept', 'namespace "*" { policy = "read" }');
+    for (let times = 0; times < 2; times++) expect(await reader.list('jobs?namespace=*')).toEqual(['vault', 'web']);
+    await root.ok('PUT', 'acl/policy/kept', { Rules: 'namespace "team" { policy = "read" }' });
+    expect(await reader.list('jobs?namespace=*')).toEqual(['web']);
+  });
+
   test('a page is full, and a search finds, however much is hidden before it', async () => {
     const { root, member, region } = stack;
     await Promise.all(

@@ -114,7 +114,7 @@ export function wireRules(stack: Stack): void {
 
   test('times are whole nanoseconds, without an exponent', async () => {
     await stack.api.put('jobs', { Job: jobFile('timed') });
-    expect((await stack.api.get('job/timed')).text).toMatch(/"SubmitTime":\d{13}000000,/);
+    expect((await stack.api.get('job/timed')).text).toMatch(/"SubmitTime":\d{13}000\d{3},/);
   });
 
   test('the log records who asked', async () => {

@@ -295,6 +295,30 @@ export function projectionSuite(backend: Backend): void {
     await expectToMatchReplica(projection);
   });
 
+  test('an answer is made once, and again when a row that it read or referred to changes', async () => {
+    const projection = project();
+    const nodeId = await region.addNode('a');
+    await region.run(jobFile('web', { count: 0 }));
+    await region.settle('web');
+    let runs = 0;
+    const look = async () => {
+      const work = async (reader: Reader) => {
+        runs++;
+        const job = await reader.get('jobs', 'default/web');
+        return [job?.row.version, (await reader.referenced('nodes', [nodeId])).get(nodeId)?.row.eligible];
+      };
+      const kept = projection.recall('look') ?? (await projection.read(work, { name: 'look', bytesOf: () => 1 }));
+      return [kept.value, runs];
+    };
+    expect(await look()).toEqual([[0, true], 1]);
+    await region.run(jobFile('other', { count: 0 }));
+    expect(await look()).toEqual([[0, true], 1]);
+    await region.send({ type: 'SetEligibility', nodeId, eligible: false });
+    expect(await look()).toEqual([[0, false], 2]);
+    await region.purge('web');
+    expect(await look()).toEqual([[undefined, false], 3]);
+  });
+
   test('a list longer than one statement is written and read whole', async () => {
     const projection = project();
     await region.addNode('big');

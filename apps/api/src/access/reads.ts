@@ -29,7 +29,7 @@ export type Json = string | Buffer;
 interface Variety {
   /** What the answer depends on beside the URL. */
   readonly variant?: string;
-  /** False for one that holds a secret, or is partly made from the replica. */
+  /** False for one that holds a secret, is partly made from the replica, or answers no GET. */
   readonly keep?: boolean;
 }
 
@@ -65,17 +65,21 @@ export class Reads {
     private readonly projection: Projection,
   ) {
     this.stop = log.onRecord((applied) => {
- if (!applied) return;
- if (concernsAccess(applied.changes)) this.accessIndex = applied.commit.index;
- this.commits.wake(applied.commit.index, ANY_COMMIT);
-});
+      if (!applied) return;
+      if (concernsAccess(applied.changes)) this.accessIndex = applied.commit.index;
+      this.commits.wake(applied.commit.index, ANY_COMMIT);
+    });
   }
 
   /**
    * From the database. `work` may run more than once, and must depend only on the URL and `variant`, since equal
    * requests share one run until something that it read changes.
    */
-  stored(call: Call, work: (reader: Reader) => Promise<unknown>, { variant, keep = true }: Variety = {}): Promise<Json> {
+  stored(
+    call: Call,
+    work: (reader: Reader) => Promise<unknown>,
+    { variant, keep = true }: Variety = {},
+  ): Promise<Json> {
     const at = call.query.text('at');
     if (at !== undefined) return this.past(call, parseMoment(at), work);
     const { projection } = this;
@@ -93,7 +97,9 @@ export class Reads {
   history(call: Call, work: (history: HistoryReader) => Promise<unknown>, upTo?: number): Promise<Json> {
     const { projection } = this;
     return this.serve(call, projection.historyChanged.bind(projection), () =>
-      this.shared(this.nameOf(call), () => projection.readHistory((history) => render(call, () => work(history)), upTo)),
+      this.shared(this.nameOf(call), () =>
+        projection.readHistory((history) => render(call, () => work(history)), upTo),
+      ),
     );
   }
 

@@ -125,20 +125,29 @@ function groupsCovering({ group: name, tasks }: Allocation, spec: JobSpec): unkn
   return spec.TaskGroups.map((each) => (each === group ? { ...group, Tasks } : each));
 }
 
+const shapes = new WeakMap<JobVersion, Wire>();
+
+/** Most allocations of a list embed one of a few jobs. */
+function sharedShape(version: JobVersion, status: EmbeddedJob['status']): Wire {
+  const known = shapes.get(version);
+  if (known?.Status === status) return known;
+  const shape = versionShape(version, status);
+  shapes.set(version, shape);
+  return shape;
+}
+
 function embeddedJobShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
-  const job = versionShape(version, status);
+  const job = sharedShape(version, status);
   if (!alloc.imported) return job;
   return { ...job, Version: alloc.imported.jobVersion, TaskGroups: groupsCovering(alloc, version.job.spec) };
 }
 
 export function allocationShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
   const grant = alloc.imported?.grant ?? grantOf(alloc, groupOf(version.job.spec, alloc.group));
-  return {
-    ...allocationStub(alloc),
+  return Object.assign(allocationStub(alloc), legacyResources(alloc, grant), {
     Job: embeddedJobShape(alloc, { version, status }),
     AllocatedResources: allocatedResources(alloc, grant),
-    ...legacyResources(alloc, grant),
     Metrics: { NodesEvaluated: alloc.nodesEvaluated },
     AllocModifyIndex: alloc.modifyIndex,
-  };
+  });
 }

@@ -55,6 +55,6 @@ export class SearchController {
       }
       return { Matches, Truncations };
     };
-    return this.reads.stored(call, work, { variant: JSON.stringify(body) });
+    return this.reads.stored(call, work, { variant: JSON.stringify(body), keep: false });
   }
 }

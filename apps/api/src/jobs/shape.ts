@@ -17,8 +17,8 @@ export function tagShape({ name, description, timeMs }: NonNullable<JobVersion['
 
 /** One version, whole. It is valid input too: `nomad job start` sends it back. */
 export function versionShape(version: JobVersion, status: JobSummary['status']): Wire {
-  return {
-    ...version.job.spec,
+  // V8 is slow at adding fields after a spread.
+  return Object.assign({}, version.job.spec, {
     Status: status,
     StatusDescription: '',
     Stable: version.stable,
@@ -28,7 +28,7 @@ export function versionShape(version: JobVersion, status: JobSummary['status']):
     CreateIndex: version.jobCreateIndex,
     ModifyIndex: version.modifyIndex,
     JobModifyIndex: version.createIndex,
-  };
+  });
 }
 
 export function jobShape({ row, derived }: Entry<'jobs'>, current: JobVersion): Wire {

@@ -3,7 +3,8 @@ import { UnsentAnswers } from './answers.js';
 
 test('counts a shared answer once, refuses only what may be refused, and lets a huge one out alone', () => {
   const answers = new UnsentAnswers(10);
-  const shared = [answers.hold('12345678', true)!, answers.hold('12345678', true)!];
+  const bytes = Buffer.from('12345678');
+  const shared = [answers.hold(bytes, true)!, answers.hold(bytes, true)!];
   expect(shared[1]!.bytes).toBe(shared[0]!.bytes);
   answers.hold('a write', false)!.release();
   shared[0]!.release();

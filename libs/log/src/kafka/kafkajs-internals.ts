@@ -54,6 +54,8 @@ export interface Encoder {
   writeBuffer(value: Buffer): this;
 }
 
+const Writer = load('kafkajs/src/protocol/encoder') as new () => Encoder;
+
 export interface RawRequest {
   readonly apiName: string;
   readonly apiKey: number;
@@ -68,7 +70,6 @@ export function supports(broker: Broker, { apiKey, apiVersion }: RawRequest): bo
 
 /** Sends a request that kafkajs lacks, or whose answer it would mangle. Returns the bytes after the correlation id. */
 export async function sendRaw(broker: Broker, request: RawRequest): Promise<Buffer> {
-  const Writer = load('kafkajs/src/protocol/encoder') as new () => Encoder;
   const pool = Reflect.get(broker, 'connectionPool') as { send(exchange: object): Promise<Buffer> };
   const unchanged = (bytes: Buffer): Buffer => bytes;
   return pool.send({

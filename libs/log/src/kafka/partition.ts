@@ -1,8 +1,9 @@
 import type { Broker, Cluster, Kafka, Message } from 'kafkajs';
 import { RecordsLost } from '../errors.js';
 import { BATCH_BYTES } from '../topics/topics.js';
-import { brokersOf, createCluster } from './kafkajs-internals.js';
+import { brokersOf, createCluster, sendRaw } from './kafkajs-internals.js';
 import type { Client } from './link.js';
+import { offsetRequest, readOffset, type Edge } from './list-offsets.js';
 import type { Leadership, Witnesses } from './witnesses.js';
 
 /** How long a broker holds a fetch that finds nothing. It answers the moment that a record comes. */
@@ -54,13 +55,13 @@ export class Partition implements Client {
   }
 
   /** The end is never before a write that had been acknowledged, whichever broker acknowledged it. */
-  async offset(edge: 'first' | 'end'): Promise<number> {
-    const query = { topic: this.topic, fromBeginning: edge === 'first', partitions: [{ partition: this.index }] };
-    const [[found]] = await Promise.all([
-      this.ask(() => this.cluster.fetchTopicsOffset([query])),
+  async offset(edge: Edge): Promise<number> {
+    const [answer] = await Promise.all([
+      this.ask((leader) => sendRaw(leader, offsetRequest(this.topic, this.index, edge))),
       edge === 'end' && this.confirmLeader(),
     ]);
-    const offset = Number(found?.partitions[0]?.offset);
+    const { offset, throttledMs } = readOffset(answer);
+    this.noteThrottle(throttledMs);
     if (!(offset >= 0)) throw new Error(`${this.topic} has no leader`);
     return offset;
   }

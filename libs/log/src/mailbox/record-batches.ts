@@ -1,6 +1,6 @@
 // kafkajs's own reader fails a whole fetch for one bad batch, and does not say where that batch ends.
 import { asError } from '../errors.js';
-import { Bytes } from './bytes.js';
+import { Bytes } from '../kafka/bytes.js';
 import { inflate } from './compression.js';
 import type { Letter, Parcel } from './mailbox.js';
 

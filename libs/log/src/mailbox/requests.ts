@@ -2,7 +2,7 @@ import type { Broker } from 'kafkajs';
 import { checkErrorCode, sendRaw, supports, type RawRequest } from '../kafka/kafkajs-internals.js';
 import type { Partition } from '../kafka/partition.js';
 import { BATCH_BYTES } from '../topics/topics.js';
-import { Bytes } from './bytes.js';
+import { Bytes } from '../kafka/bytes.js';
 import type { Fetched } from './record-batches.js';
 
 const READ_COMMITTED = 1;

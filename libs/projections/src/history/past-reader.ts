@@ -38,7 +38,10 @@ export class PastReader extends Reader {
     return new Map(revisions.map((revised) => [revised.key, revised]));
   }
 
-  /** Every list begins with this. */
+  override scan(table: Table): never {
+    throw new Error(`History cannot list ${table}`);
+  }
+
   override dependOn(table: Table): Promise<void> {
     return Promise.reject(new Error(`History cannot list ${table}`));
   }
