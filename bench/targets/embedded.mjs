@@ -6,7 +6,7 @@ export default {
 
   start(context) {
     const { dir, port, spawn } = context;
-    const args = ['dev', `--data-dir=${dir}`, `--port=${port}`, '--nodes=0', '--no-example'];
+    const args = ['dev', `--data-dir=${dir}`, `--port=${port}`, '--nodes=0'];
     return systemOf(context, () => ({ Drover: [spawnDrover(spawn, 'drover', args)] }));
   },
 };

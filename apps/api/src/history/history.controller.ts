@@ -27,7 +27,7 @@ export class HistoryController {
   }
 
   @Get('availability')
-  availability(@Incoming() call: Call): Promise<string> {
+  availability(@Incoming() call: Call): Promise<Json> {
     const findEpisode = episodeOf(call);
     return this.reads.history(call, async (history) => readAvailability(history, await findEpisode(history)));
   }

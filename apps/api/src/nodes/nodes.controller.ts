@@ -23,7 +23,7 @@ export class NodesController {
   }
 
   @Get('nodes/usage')
-  usage(@Incoming() call: Call): Promise<string> {
+  usage(@Incoming() call: Call): Promise<Json> {
     const prefix = call.query.text('prefix') ?? '';
     return this.reads.live(call, (state) =>
       state.nodes.all().flatMap((node) => (node.id.startsWith(prefix) ? usageShape(call.acl, state, node) : [])),
