@@ -26,6 +26,12 @@ interface Entry {
   surging: boolean;
 }
 
+function entryOf(slot: Slot): Entry {
+  const copies = reachable(slot);
+  const copy = copies[0];
+  return { copies, surging: copy !== undefined && Boolean(copies[1] ?? unsettled(slot) ?? copy.migration?.surge) };
+}
+
 /**
  * How many of a group's wanted copies are missing, whatever the cause. Drains, rolling updates and rebalances each
  * hold their own limit against it. It is derived from the allocations; nothing stores it.
@@ -37,29 +43,25 @@ export class Budget {
   surging = 0;
   /** Slots with no copy that answers at all. */
   private dark = 0;
+  readonly wanted: number = 0;
+  /** Made only for the slots that are asked about. */
   private readonly entries = new Map<string, Entry>();
+  private byKey: Map<string, Slot> | undefined;
 
   constructor(
     private readonly group: Group,
-    slots: readonly Slot[] = slotsOf(group),
+    private readonly slots: readonly Slot[] = slotsOf(group),
   ) {
-    for (const slot of slots.filter(isBudgeted)) {
-      const copies = reachable(slot);
-      const [copy, other] = copies;
-      const surging = copy !== undefined && Boolean(other ?? unsettled(slot) ?? copy.migration?.surge);
-      const entry = { copies, surging };
-      this.entries.set(slot.key, entry);
-      this.count(entry, 1);
+    for (const slot of slots) {
+      if (!isBudgeted(slot)) continue;
+      this.wanted += 1;
+      this.count(entryOf(slot), 1);
     }
-  }
-
-  get wanted(): number {
-    return this.entries.size;
   }
 
   /** Taking a copy is free if that leaves its slot no worse off, so a sick copy never blocks its own cure. */
   isFree(alloc: Allocation): boolean {
-    const entry = this.entries.get(slotKey(alloc));
+    const entry = this.entryFor(alloc);
     return !entry || this.best(entry.copies, alloc) >= gradeOf(this.group, alloc);
   }
 
@@ -70,7 +72,7 @@ export class Budget {
   }
 
   maySurge(alloc: Allocation, maxSurge: number): boolean {
-    return this.entries.get(slotKey(alloc))?.surging === true || this.surging < maxSurge;
+    return this.entryFor(alloc)?.surging === true || this.surging < maxSurge;
   }
 
   noteStop(alloc: Allocation): void {
@@ -81,8 +83,21 @@ export class Budget {
     this.change(alloc, (entry) => (entry.surging = true));
   }
 
+  private entryFor(alloc: Allocation): Entry | undefined {
+    const key = slotKey(alloc);
+    const known = this.entries.get(key);
+    if (known) return known;
+    const indexed = this.slots[alloc.slot];
+    const slot =
+      indexed?.key === key ? indexed : (this.byKey ??= new Map(this.slots.map((each) => [each.key, each]))).get(key);
+    if (!slot || !isBudgeted(slot)) return undefined;
+    const entry = entryOf(slot);
+    this.entries.set(key, entry);
+    return entry;
+  }
+
   private change(alloc: Allocation, edit: (entry: Entry) => unknown): void {
-    const entry = this.entries.get(slotKey(alloc));
+    const entry = this.entryFor(alloc);
     if (!entry) return;
     this.count(entry, -1);
     edit(entry);

@@ -34,7 +34,7 @@ function jobWrite({ before, after }: NetChange<Job>, scene: Scene): string | nul
   // A copy that outlives the commit kept the job's status at `running`, and nothing else in its payload has changed.
   const keptRunning = (alloc: Allocation): boolean =>
     alloc.jobCreateIndex === after.createIndex && alloc.createIndex < scene.commit.index && !hasEnded(alloc);
-  return scene.state.allocationsByJob.view(jobKey(after)).some(keptRunning) ? null : byTheWay(scene);
+  return scene.state.allocationsByJob.some(jobKey(after), keptRunning) ? null : byTheWay(scene);
 }
 
 function deploymentWrite({ before, after }: NetChange<Deployment>, scene: Scene): string | null {

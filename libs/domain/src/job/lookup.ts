@@ -1,5 +1,6 @@
+import type { Allocation } from '../allocation/model.js';
 import type { State } from '../state/state.js';
-import { jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
+import { groupKey, identityOf, jobKey, versionKey, type Job, type JobIdentity, type JobVersion } from './model.js';
 
 /** The job that a record belongs to, unless that was purged. A later job of the same name is another job. */
 export function jobOf(state: State, record: JobIdentity): Job | undefined {
@@ -32,6 +33,17 @@ export function versionsOf(state: State, job: Job): JobVersion[] {
 export function priorityOf(state: State, key: string): number {
   const job = state.jobs.get(key);
   return job ? currentVersion(state, job).job.spec.Priority : 0;
+}
+
+/** The allocations under a job's name that are not in one of these groups of it. Usually a count shows that there are none. */
+export function straysOf(state: State, job: Job, groups: ReadonlySet<string>): Allocation[] {
+  const [key, identity] = [jobKey(job), identityOf(job)];
+  let strays = state.allocationsByJob.count(key);
+  for (const group of groups) strays -= state.allocationsByGroup.count(groupKey(identity, group));
+  if (strays === 0) return [];
+  return state.allocationsByJob
+    .view(key)
+    .filter((alloc) => alloc.jobCreateIndex !== job.createIndex || !groups.has(alloc.group));
 }
 
 /** The jobs that a periodic or parameterized job has launched. */

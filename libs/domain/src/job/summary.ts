@@ -5,7 +5,7 @@ import { vacancyOf } from '../group/vacancy.js';
 import { isLauncher, type JobSpec } from '../jobspec/index.js';
 import { blockedBy } from '../placement/describe.js';
 import type { State } from '../state/state.js';
-import { childrenOf, currentVersion } from './lookup.js';
+import { childrenOf, currentVersion, straysOf } from './lookup.js';
 import { groupKey, identityOf, jobKey, type Job } from './model.js';
 
 export interface GroupSummary {
@@ -38,7 +38,7 @@ function isRunOf(job: Job, alloc: Allocation): boolean {
 
 /** A job is dead only when nothing of it runs and nothing is due to. */
 export function jobStatus(state: State, job: Job): JobStatus {
-  if (state.allocationsByJob.view(jobKey(job)).some((alloc) => isRunOf(job, alloc))) return 'running';
+  if (state.allocationsByJob.some(jobKey(job), (alloc) => isRunOf(job, alloc))) return 'running';
   const { spec } = currentVersion(state, job).job;
   if (isLauncher(spec)) return spec.Stop ? 'dead' : 'running';
   const groups = groupsOf(state, job);
@@ -57,8 +57,19 @@ export function jobStatus(state: State, job: Job): JobStatus {
 
 function summarize(state: State, job: Job, group: string): GroupSummary {
   const allocs = state.allocationsByGroup.view(groupKey(identityOf(job), group));
-  const count: Record<AllocationStatus, number> = { pending: 0, running: 0, complete: 0, failed: 0, lost: 0, unknown: 0 };
-  for (const { status } of allocs) count[status] += 1;
+  const count: Record<AllocationStatus, number> = {
+    pending: 0,
+    running: 0,
+    complete: 0,
+    failed: 0,
+    lost: 0,
+    unknown: 0,
+  };
+  for (const { status } of allocs) {
+    // Nearly all are, and a named field is far quicker than a computed one.
+    if (status === 'running') count.running += 1;
+    else count[status] += 1;
+  }
   const collected = job.collected.find((entry) => entry.group === group);
   return {
     group,
@@ -75,7 +86,7 @@ function summarize(state: State, job: Job, group: string): GroupSummary {
 /** Covers the current version's groups, and any removed group that still has something running. */
 export function jobSummary(state: State, job: Job): JobSummary {
   const names = new Set(currentVersion(state, job).job.spec.TaskGroups.map(({ Name }) => Name));
-  const removed = state.allocationsByJob.view(jobKey(job)).filter((alloc) => !names.has(alloc.group) && isRunOf(job, alloc));
+  const removed = straysOf(state, job, names).filter((alloc) => isRunOf(job, alloc));
   for (const name of removed.map(({ group }) => group).sort()) names.add(name);
   const children = { pending: 0, running: 0, dead: job.goneChildren };
   for (const child of childrenOf(state, job)) children[jobStatus(state, child)] += 1;

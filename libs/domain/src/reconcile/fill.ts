@@ -32,8 +32,9 @@ interface Opening extends Vacancy {
 /** The slot is empty, or its one copy stays only until a replacement is ready. */
 function needsCopy(group: Group, slot: Slot, turns: Turns): boolean {
   if (!slot.wanted || slot.live.some((alloc) => mayStillRun(group, alloc))) return false;
-  const [copy, other] = reachable(slot);
-  return !copy || (!other && (copy.migration !== null || turns.has(slot.key)));
+  const copies = reachable(slot);
+  const copy = copies[0];
+  return !copy || (copies.length === 1 && (copy.migration !== null || (turns.size > 0 && turns.has(slot.key))));
 }
 
 function defer(pass: Pass, group: Group, failed: Allocation, untilMs: number): void {

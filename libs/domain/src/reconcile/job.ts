@@ -3,7 +3,7 @@ import { concludeDeployment, steerDeployment } from '../deployment/steer.js';
 import type { Cause } from '../evaluation/model.js';
 import { amend, findingsFor } from '../evaluation/record.js';
 import { groupsOf } from '../group/group.js';
-import { currentVersion, jobOf } from '../job/lookup.js';
+import { currentVersion, jobOf, straysOf } from '../job/lookup.js';
 import { identityOf, type Job } from '../job/model.js';
 import { isLauncher } from '../jobspec/index.js';
 import { launchDueAtMs, launchIfDue } from '../launch/schedule.js';
@@ -20,11 +20,9 @@ function stopUnclaimed(pass: Pass, key: string): void {
   const { state } = pass.draft;
   const job = state.jobs.get(key);
   const claimed = new Set(job ? groupsOf(state, job).map(({ spec }) => spec.Name) : []);
-  const isClaimed = (alloc: Allocation): boolean =>
-    alloc.jobCreateIndex === job?.createIndex && claimed.has(alloc.group);
   // Finished batch work is let go too, so that it runs again if its job is started again.
   const holdsSlot = (alloc: Allocation): boolean => isLive(alloc) || (!alloc.stop && alloc.status === 'complete');
-  const unclaimed = state.allocationsByJob.view(key).filter((alloc) => holdsSlot(alloc) && !isClaimed(alloc));
+  const unclaimed = (job ? straysOf(state, job, claimed) : state.allocationsByJob.view(key)).filter(holdsSlot);
   for (const alloc of unclaimed.sort(oldestFirst)) pass.stop(alloc, 'not-needed');
 }
 

@@ -37,6 +37,15 @@ export class Files<Row> {
     return this.files.has(name);
   }
 
+  count(name: string): number {
+    return this.files.get(name)?.cells.size ?? 0;
+  }
+
+  some(name: string, matches: (row: Row) => boolean): boolean {
+    for (const { row } of this.files.get(name)?.cells ?? NONE) if (matches(row)) return true;
+    return false;
+  }
+
   names(): string[] {
     return [...this.files.keys()];
   }
