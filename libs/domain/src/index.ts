@@ -72,7 +72,7 @@ export { refuseUnforced, wouldChange } from './fleet/decide.js';
 export { joinAddressesOf } from './fleet/pools.js';
 export { declareAuthority } from './region/authority.js';
 export { StalledServices } from './drain/stalled.js';
-export { concernsDrainer, proposeDrainSteps } from './drain/steps.js';
+export { concernsDrainer, isAnythingMoving, proposeDrainSteps } from './drain/steps.js';
 export type { DrainStep } from './drain/commands.js';
 export type { Cause } from './evaluation/model.js';
 export { collectGarbage } from './gc/decide.js';

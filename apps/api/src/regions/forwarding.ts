@@ -29,7 +29,7 @@ function otherRegion(peers: Peers, region: string | undefined): string | null {
 
 /** The region that a write about a job is meant for, or null for this one. */
 export function regionOfJobWrite(peers: Peers, body: unknown, inQuery?: string): string | null {
-  const inBody = jobWrite.safeParse(body).data;
+  const inBody = body === undefined ? undefined : jobWrite.safeParse(body).data;
   return otherRegion(peers, inBody?.Region || inQuery || inBody?.Job?.Region);
 }
 

@@ -98,16 +98,21 @@ export function proposeDrainSteps(state: State, inputs: Inputs, stalled = new St
     const steps = takeSteps(draft, possibleSteps(state, judged));
     const wakeAtMs = nextDrainDeadline(state, draft.nowMs);
     if (draft.full) stalled.forget();
-    else stalled.note(judged, new Set(steps.flatMap((step) => (step.kind === 'migrate' ? step.allocId : []))), wakeAtMs);
+    else
+      stalled.note(judged, new Set(steps.flatMap((step) => (step.kind === 'migrate' ? step.allocId : []))), wakeAtMs);
     return { steps, wakeAtMs };
   });
 }
 
-/** Whether a commit may have given the drainer something to do. */
-export function concernsDrainer(state: State, changes: readonly Change[]): boolean {
-  const busy =
+export function isAnythingMoving(state: State): boolean {
+  return (
     state.nodesByCondition.has('draining') ||
     state.drainOperationsByStatus.has('draining') ||
-    state.rebalancesByStatus.has('running');
-  return busy && changes.length > 0;
+    state.rebalancesByStatus.has('running')
+  );
+}
+
+/** Whether a commit may have given the drainer something to do. */
+export function concernsDrainer(state: State, changes: readonly Change[]): boolean {
+  return changes.length > 0 && isAnythingMoving(state);
 }

@@ -10,6 +10,8 @@ const MAX_REPLICAS = 3;
 const PASSING_RETENTION_MS = 10 * 60_000;
 /** Kafka frees space a segment at a time. */
 const SHORT_SEGMENT_BYTES = 64 * 1024 * 1024;
+/** A broker that was killed checks all of its last segment before it serves, and by default that is a gigabyte. */
+const EVENTS_SEGMENT_BYTES = 128 * 1024 * 1024;
 /** A whole migrating disk may pass through the relay, and each record is read within moments. */
 const RELAY_RETENTION_BYTES = 4 * SHORT_SEGMENT_BYTES;
 const DAY_MS = 24 * 3_600_000;
@@ -23,7 +25,7 @@ export function topicName(region: string, name: TopicName | MailboxTopic): strin
 function ownSettings(name: TopicName | MailboxTopic, replicas: number): Settings {
   const forEver = { 'retention.ms': -1, 'retention.bytes': -1 };
   const durable: Settings = replicas === 1 ? { 'flush.messages': 1 } : {};
-  if (name === 'events') return { ...forEver, ...durable };
+  if (name === 'events') return { ...forEver, ...durable, 'segment.bytes': EVENTS_SEGMENT_BYTES };
   if (name === 'inbox' || name === 'receipts') {
     return { 'retention.ms': RECEIPT_RETENTION_MS, 'retention.bytes': -1, 'segment.ms': DAY_MS, ...durable };
   }

@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
-import { encodeSignal, formatLevelOf, type Command, type Current, type LogRecord, type Delivery, type Signal, type State } from '#libs/domain';
+import {
+  encodeSignal,
+  formatLevelOf,
+  type Command,
+  type Current,
+  type LogRecord,
+  type Delivery,
+  type Signal,
+  type State,
+} from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
 import { keepAnnouncing } from '../format/announcements.js';
 import { Survey, type OldVersions } from '../format/survey.js';
@@ -42,6 +51,9 @@ export interface RegionLog {
   send(command: Command, actor: string, delivery?: Delivery, commandId?: string): Promise<Outcome>;
 
   readonly commands: CommandWatch;
+
+  /** While `isAtLeisure` holds, the replica may trail a busy log by some milliseconds. Not where services share it. */
+  allowLeisure(isAtLeisure: () => boolean): void;
 
   /** For the writer: the replica need not decode this record again when it comes. */
   expect(text: string, record: Current<LogRecord>): void;
@@ -134,6 +146,9 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
         sender.send(command, actor, delivery, commandId),
       ),
     commands,
+    allowLeisure(isAtLeisure) {
+      if (!topics.singleProcess) replica.isAtLeisure = isAtLeisure;
+    },
     expect: (text, record) => cursor.expect(text, record),
     recordsBehind: async () => Math.max((await topics.endOffset('events')) - cursor.offset, 0),
     signal: sendSignal,

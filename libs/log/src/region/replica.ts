@@ -1,15 +1,23 @@
 import { asError, LogUnavailable } from '../errors.js';
-import type { Topics } from '../topics/topics.js';
-import { deferred } from '../waiting.js';
+import { BATCH_BYTES, type Topics } from '../topics/topics.js';
+import { deferred, pause } from '../waiting.js';
 import type { Cursor, Followed } from './cursor.js';
 
 export type RecordListener = (applied: Followed['applied'], record: Followed['record']) => void;
+
+/** A reader at leisure lets commits gather this long after each batch. At rest, it still gets the next one at once. */
+const LEISURE_MS = 50;
+/** A batch this large may be part of a backlog. */
+const BACKLOG_BYTES = BATCH_BYTES / 4;
 
 /** Keeps a cursor at the end of `events`. */
 export class Replica {
   private readonly listeners = new Set<RecordListener>();
   private readonly stopping = new AbortController();
   private readonly failure = deferred<Error>();
+  /** Whether nothing here waits for the next commit. Each fetch costs the broker and this process the same, however little it brings. */
+  isAtLeisure = (): boolean => false;
+
   readonly failed = this.failure.promise;
   /** Aborts when it stops following, with a `LogUnavailable` that says why. */
   readonly stopped = this.stopping.signal;
@@ -51,11 +59,14 @@ export class Replica {
 
   private async run(topics: Topics): Promise<void> {
     for await (const { values } of await topics.follow('events', this.cursor.offset, this.stopped)) {
+      const { bytesTaken } = this.cursor;
       for (const value of values) {
         if (this.stopped.aborted) return;
         const { applied, record } = this.cursor.take(value);
         for (const listener of this.listeners) listener(applied, record);
       }
+      if (this.cursor.bytesTaken - bytesTaken < BACKLOG_BYTES && this.isAtLeisure())
+        await pause(LEISURE_MS, this.stopped);
     }
     throw new LogUnavailable('The topics were closed under a running replica.');
   }
