@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import kafkajs from 'kafkajs';
 import { WebSocket } from 'ws';
-import { devStacks, freePort, until } from '../support/cluster.js';
+import { preferably, freePort, until } from '../support/cluster.js';
 import { DevRunner } from '../support/dev-runner.js';
 import { DroverProcess, runDrover } from '../support/drover-process.js';
 import { runNomad } from '../support/nomad.js';
@@ -34,7 +34,7 @@ const job = (name: string, template: string) => `
     }
   }`;
 
-describe.each(devStacks)('ACLs on the %s stack', (stack) => {
+describe.each(preferably('kafka'))('ACLs on the %s stack', (stack) => {
   let [directory, root, allocId] = ['', '', ''];
   let dev: DevRunner;
   const secrets: string[] = [];

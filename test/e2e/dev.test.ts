@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { freePort } from '../../apps/cli/src/dev/ports.js';
 import { identify, isAlive } from '../../apps/cli/src/dev/process-identity.js';
 import { ApiClient } from '../support/api-client.js';
-import { stacks, startCluster, until } from '../support/cluster.js';
+import { preferably, stacks, startCluster, until } from '../support/cluster.js';
 import { DevRunner } from '../support/dev-runner.js';
 import { checkout, runDrover } from '../support/drover-process.js';
 
@@ -106,6 +106,23 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
       expect(await answersOfWeb(api)).toHaveLength(3);
     });
 
+    test('stops in the middle of start-up, and runs the example at the first start that finishes only', async () => {
+      await devWith(1, ['--example']);
+      await dev.launch().until('a first child', () => Object.keys(dev.state.processes).length > 0);
+      expect(await dev.process.signal('SIGTERM')).toBe(0);
+      expect(processesOf(dev)).toEqual([]);
+
+      await dev.start();
+      expect(await answersOfWeb(api)).toHaveLength(3);
+      expect(dev.process.output).toContain(`export NOMAD_ADDR=${dev.url}`);
+      await api.delete('/v1/job/web?purge=true');
+      await dev.stop();
+      await dev.start();
+      expect(await api.get('/v1/jobs')).toEqual([]);
+    });
+
+    if (!preferably('embedded').includes(stack)) return;
+
     test('refuses a second dev and the other stack, and starts with no job', async () => {
       await devWith(0);
       await dev.start();
@@ -123,21 +140,6 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
         stack === 'kafka' ? dev.args.filter((arg) => arg !== '--kafka') : [...dev.args, '--kafka'],
       );
       expect(other).toEqual({ code: 1, output: expect.stringContaining(`holds the ${stack} stack`) });
-    });
-
-    test('stops in the middle of start-up, and runs the example at the first start that finishes only', async () => {
-      await devWith(1, ['--example']);
-      await dev.launch().until('a first child', () => Object.keys(dev.state.processes).length > 0);
-      expect(await dev.process.signal('SIGTERM')).toBe(0);
-      expect(processesOf(dev)).toEqual([]);
-
-      await dev.start();
-      expect(await answersOfWeb(api)).toHaveLength(3);
-      expect(dev.process.output).toContain(`export NOMAD_ADDR=${dev.url}`);
-      await api.delete('/v1/job/web?purge=true');
-      await dev.stop();
-      await dev.start();
-      expect(await api.get('/v1/jobs')).toEqual([]);
     });
 
     test('--stop-leftovers ends what a killed dev left, tasks included', async () => {

@@ -1,7 +1,7 @@
 import { afterEach, describe } from '@jest/globals';
-import { devStacks } from '../support/cluster.js';
+import { devStacks, preferably } from '../support/cluster.js';
 import { changes } from './fleet/changes.js';
-import { crashes } from './fleet/crashes.js';
+import { crashes, stops } from './fleet/crashes.js';
 import { deaths } from './fleet/deaths.js';
 import { Fleet } from './fleet/fleet.js';
 import { stopClients } from './testing/clients.js';
@@ -15,8 +15,9 @@ describe.each(devStacks)('on the %s stack', (stack) => {
     const fleet = new Fleet(operator);
     afterEach(stopClients);
     changes(operator, fleet);
-    crashes(operator, fleet);
+    if (preferably('kafka').includes(stack)) crashes(operator, fleet);
+    if (preferably('embedded').includes(stack)) stops(operator, fleet);
   });
-
-  describe('a fleet with both providers', () => deaths(stack));
 });
+
+describe.each(preferably('embedded'))('a fleet with both providers, on the %s stack', (stack) => deaths(stack));

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { devStacks, freePort, startCluster, until } from '../support/cluster.js';
+import { preferably, freePort, startCluster, until } from '../support/cluster.js';
 import { job, worker } from './testing/job-files.js';
 import { nodesOf, Operator } from './testing/operator.js';
 
@@ -12,7 +12,7 @@ const GPU_POOL = 'node_pool "gpu" {\n scheduler_config { scheduler_algorithm = "
 const ML_NAMESPACE = 'name = "ml"\nnode_pool_config {\n default = "gpu"\n allowed = []\n }';
 
 // The tests tell one story, in order. `us` is the authority, and only `eu` has nodes.
-describe.each(devStacks)('two regions on the %s stack', (stack) => {
+describe.each(preferably('kafka'))('two regions on the %s stack', (stack) => {
   const [us, eu] = [new Operator(), new Operator()];
   const replication = () => eu.cluster.get('/v1/replication');
 

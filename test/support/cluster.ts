@@ -22,6 +22,11 @@ const lacksServers = /kafka|postgres/.test(process.env.DROVER_TEST_WITHOUT ?? ''
 /** The stacks that `drover dev` can run on this machine. */
 export const devStacks: ('embedded' | 'kafka')[] = lacksServers ? ['embedded'] : ['embedded', 'kafka'];
 
+/** For a slow scenario that the other stack would only repeat. `DROVER_TEST_EVERY_STACK=1` runs it on both. */
+export function preferably(stack: 'embedded' | 'kafka'): typeof devStacks {
+  return process.env.DROVER_TEST_EVERY_STACK || !devStacks.includes(stack) ? devStacks : [stack];
+}
+
 /** The stacks to run end-to-end tests on, for `describe.each`. */
 export const stacks: Stack[] = composeProject ? ['compose'] : devStacks;
 

@@ -35,7 +35,9 @@ export function crashes(operator, fleet) {
     await operator.untilRunning('pair', 2);
     await fleet.expectOnly(status);
   });
+}
 
+export function stops(operator, fleet) {
   test('stops with dev, tasks included, and comes back with the same members', async () => {
     const before = await fleet.startFrom(specOf(pool('green', 2)));
     await operator.run(webJob('kept', {}));
