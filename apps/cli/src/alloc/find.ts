@@ -32,8 +32,10 @@ export async function findAlloc(api: Api, text: string): Promise<AllocStub> {
 
 /** For a change, which is never made to an allocation that was chosen for the user. */
 export async function findOneAlloc(api: Api, text: string): Promise<AllocStub> {
-  if (!(await jobNamed(api, named(text, 'allocation')))) return findAlloc(api, text);
-  const allocs = activeFirst(await api.list<AllocStub>(route`job/${text}/allocations`));
+  const found = await jobNamed(api, named(text, 'allocation'));
+  if (!found) return findAlloc(api, text);
+  const allocs = activeFirst((await found.api.list<AllocStub>(route`job/${text}/allocations`)).filter(isWanted));
+  if (allocs.length === 0) throw new Error(`${JSON.stringify(text)} is a job, and has no allocation that runs.`);
   throw new Error(`${JSON.stringify(text)} is a job. Name one of its allocations:\n${candidateLines(allocs, cellsOf)}`);
 }
 

@@ -59,7 +59,7 @@ async function runImport(flags: ImportFlags): Promise<void> {
   print(`${dryRun ? 'Dry run of an import' : 'Importing'} from ${nomad.address} into ${target.address}`);
   const refused = await transferAll({ source: new Source(nomad), target, start, dryRun, print });
   if (dryRun) print('Nothing was changed.');
-  else if (!start) print('Imported jobs are stopped. Start one with `nomad job start`, or all with --start.');
+  else if (!start) print('Imported jobs are stopped. Start one with `drover job start`, or all with --start.');
   if (refused > 0) throw new Error(`${refused} ${refused === 1 ? 'object' : 'objects'} cannot be imported; see above.`);
 }
 

@@ -11,11 +11,12 @@ import {
   startJob,
   stopJobs,
 } from '../job/change.js';
-import { findJob } from '../job/find.js';
+import { findJob, findWholeJob } from '../job/find.js';
 import type { FileFlags } from '../job/load.js';
 import { inspectJob, listJobAllocs, listJobs, showJob, showVersions } from '../job/status.js';
 import { planJob, runJob, validateJob } from '../job/submit.js';
 import { ClientCommand, parsed, repeated, wholeFlag } from '../program/client-command.js';
+import type { FollowFlags } from '../program/follow.js';
 
 /** `plan` exits with 1 to say that there are changes. */
 const PLAN_ERROR_CODE = 255;
@@ -122,7 +123,9 @@ function addChangingVerbs(job: ClientCommand): void {
     .option('--group <name>', 'only those of this group; may be repeated', repeated)
     .follows()
     .examples('job promote web')
-    .runs(promoteDeployment);
+    .runs(async (anywhere, flags: FollowFlags, id: string) =>
+      promoteDeployment((await findWholeJob(anywhere, id)).api, flags, id),
+    );
   job
     .verb('restart <job>', "Restart a job's tasks in place, a batch at a time. It does not wait for their checks.")
     .option('--group <name>', 'only this group; may be repeated', repeated)

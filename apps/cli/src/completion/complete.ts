@@ -1,13 +1,13 @@
 import type { Command, Option } from 'commander';
 import { applyVariables } from '../flags/flag.js';
-import { KINDS } from '../history/history.js';
+import { KINDS } from '../history/kinds.js';
 import { Api } from '../remote/api.js';
 import { escaped } from '../terminal/text.js';
 import { LISTERS, type Candidate } from './names.js';
 import { FILES, SCRIPTS } from './scripts.js';
 
 /** Someone has pressed Tab, and the shell is frozen meanwhile. */
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 5000;
 /** A name comes from other users, and lands on a command line. */
 const PLAIN_WORD = /^\w[\w./@+-]*$|^--\w[\w-]*$/;
 const FIXED: ReadonlyMap<string, readonly string[]> = new Map([

@@ -1,6 +1,7 @@
+import { jobNamed } from '../job/find.js';
 import { EXIT } from '../program/exit.js';
 import type { FollowFlags } from '../program/follow.js';
-import { ALL_NAMESPACES, optional, route, type Api } from '../remote/api.js';
+import { ALL_NAMESPACES, route, type Api } from '../remote/api.js';
 import { FEW, named, only } from '../remote/choose.js';
 import type { Deployment } from '../remote/wire.js';
 import { section, table } from '../terminal/layout.js';
@@ -13,13 +14,13 @@ import { healthOf, isUnderWay, readView } from './view.js';
 
 /** A job's latest, or else by the start of its ID. */
 async function findDeployment(api: Api, text: string): Promise<Deployment> {
-  const [latest, byId] = await Promise.all([
-    api.spansNamespaces
-      ? null
-      : optional(api.get<Deployment | null>(route`job/${named(text, 'deployment')}/deployment`)),
-    api.list<Deployment>('deployments', { prefix: named(text, 'deployment'), namespace: ALL_NAMESPACES, ...FEW }),
-  ]);
-  return only(latest ? [latest] : byId, {
+  const found = await jobNamed(api, named(text, 'deployment'));
+  if (found) {
+    const latest = await found.api.get<Deployment | null>(route`job/${text}/deployment`);
+    if (latest) return latest;
+    throw new Error(`The job ${text} has no deployment.`);
+  }
+  return only(await api.list<Deployment>('deployments', { prefix: text, namespace: ALL_NAMESPACES, ...FEW }), {
     noun: 'deployment',
     text,
     cellsOf: ({ ID, JobID, JobVersion, Status }) => [ID, `${JobID} v${JobVersion}`, Status],

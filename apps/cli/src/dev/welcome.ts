@@ -3,11 +3,12 @@ import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { clientTlsVariables } from '../flags/tls.js';
-import { examplesDirectory } from '../installation.js';
+import { droverScript, examplesDirectory } from '../installation.js';
 import { exchange, type Exchange } from '../remote/exchange.js';
 import type { Dev } from './context.js';
 import { apiUrl } from './flags.js';
 import { localNodeNames } from './local-nodes.js';
+import { findOnPath } from './programs.js';
 import { localClientTls } from './tls.js';
 
 /** Services that are up elect a writer, and agents redial, within seconds. This allows for a loaded machine. */
@@ -64,37 +65,29 @@ async function runExample(dev: Dev): Promise<void> {
 function nextSteps(dev: Dev, node: LocalNode | undefined, hasExample: boolean, hasAcls: boolean): string {
   const url = apiUrl(dev.flags);
   const tls = clientTlsVariables(localClientTls(dev.flags, dev.listener));
-  const curl = [
-    'curl',
-    tls.NOMAD_CACERT && '--cacert $NOMAD_CACERT',
-    tls.NOMAD_CLIENT_CERT && '--cert $NOMAD_CLIENT_CERT --key $NOMAD_CLIENT_KEY',
-  ]
-    .filter(Boolean)
-    .join(' ');
+  // What npx puts on the PATH is not on another terminal's.
+  const isInstalled = findOnPath('drover')?.includes('node_modules') === false;
   const example = (name: string): string => {
     const file = join(examplesDirectory, name);
     return relative('.', file).startsWith('..') ? file : relative('.', file);
   };
-  const drainBody = `'{"DrainSpec":{"Deadline":600000000000}}'`;
   return [
     '',
-    'Try it with the nomad CLI:',
+    `The web UI is at ${url}/ui`,
+    '',
+    'Try it in another terminal:',
+    !isInstalled && `  alias drover='node "${droverScript}"'`,
     `  export NOMAD_ADDR=${url}`,
     ...Object.entries(tls).map(([name, value]) => `  export ${name}='${value}'`),
-    hasAcls && '  nomad acl bootstrap    # once; keep the Secret ID that it prints',
+    hasAcls && '  drover acl bootstrap    # once; keep the Secret ID that it prints',
     hasAcls && '  export NOMAD_TOKEN=<Secret ID>',
-    '  nomad node status',
-    !hasExample && `  nomad job run ${example('web.nomad.hcl')}`,
-    '  nomad job status web',
-    '  nomad service info web',
-    node && `  nomad node drain -enable -yes ${node.ID.slice(0, 8)}`,
+    '  drover node status',
+    !hasExample && `  drover job run ${example('web.nomad.hcl')}`,
+    '  drover job status web',
+    '  drover service info web',
+    node && `  drover node drain ${node.Name}`,
     '',
-    hasAcls ? 'Or with curl, adding -H "X-Nomad-Token: $NOMAD_TOKEN":' : 'Or with curl:',
-    `  ${curl} ${url}/v1/nodes`,
-    !hasExample && `  ${curl} -X PUT --data-binary @${example('web.json')} ${url}/v1/jobs`,
-    `  ${curl} ${url}/v1/service/web`,
-    node && `  ${curl} -X PUT -d ${drainBody} ${url}/v1/node/${node.ID}/drain`,
-    '',
+    'The nomad CLI works too, with the same variables.',
     'Ctrl-C stops everything, tasks included.',
   ]
     .filter((line) => typeof line === 'string')

@@ -6,7 +6,9 @@ import { shortId } from '../terminal/words.js';
 import { groupName, type Remaining } from './wire.js';
 
 /** Each takes two reads. Those that are left over have their turn at the next look. */
-const MAX_FATES_PER_LOOK = 16;
+const FATES_AT_ONCE = 16;
+/** The last look is the one that stays on the screen. */
+const MAX_FATES_AT_END = 1024;
 
 interface Fate {
   readonly state: RowState;
@@ -15,7 +17,7 @@ interface Fate {
   readonly final?: boolean;
 }
 
-const LEFT: Fate = { state: 'done', text: 'has left' };
+const UNSEEN: Fate = { state: 'waiting', text: 'not looked up' };
 const STAYS: Fate = { state: 'waiting', text: 'stays' };
 
 function replacedBy(next: AllocStub): Fate {
@@ -41,18 +43,24 @@ export class Movers {
   }
 
   /** `queued` are on a node whose turn has not come, and get no row yet. */
-  async rows(remaining: readonly Remaining[], queued: (copy: Remaining) => boolean = () => false): Promise<Row[]> {
+  async rows(
+    remaining: readonly Remaining[],
+    ended: boolean,
+    queued: (copy: Remaining) => boolean = () => false,
+  ): Promise<Row[]> {
     const waiting = new Map(remaining.map((copy) => [copy.AllocID, copy]));
     for (const [id, copy] of waiting) this.known.set(id, copy);
     const begun = [...this.known.values()].filter((copy) => !queued(copy));
     const fresh = begun.map(({ AllocID }) => AllocID).filter((id) => !this.fates.has(id));
     const due = [...fresh, ...this.fates.keys()].filter((id) => !waiting.has(id) && !this.fates.get(id)?.final);
-    await Promise.all(due.slice(0, MAX_FATES_PER_LOOK).map((id) => this.lookUp(id)));
+    for (let at = 0; at < Math.min(due.length, ended ? MAX_FATES_AT_END : FATES_AT_ONCE); at += FATES_AT_ONCE) {
+      await Promise.all(due.slice(at, at + FATES_AT_ONCE).map((id) => this.lookUp(id)));
+    }
     return begun.map((copy) => {
       const id = copy.AllocID;
       const { state, text } = waiting.has(id)
         ? { state: 'busy' as const, text: copy.Reason }
-        : (this.fates.get(id) ?? LEFT);
+        : (this.fates.get(id) ?? UNSEEN);
       return { key: id, state, cells: [shortId(id), groupName(copy), text] };
     });
   }
@@ -67,7 +75,7 @@ export class Movers {
     const read = (allocId: string): Promise<AllocStub | undefined> =>
       optional(this.api.get(route`allocation/${allocId}`));
     const alloc = await read(id);
-    if (!alloc) return { ...LEFT, final: true };
+    if (!alloc) return { state: 'done', text: 'has left', final: true };
     if (isActive(alloc) && alloc.DesiredStatus === 'run') return STAYS;
     const next = alloc.NextAllocation && (await read(alloc.NextAllocation));
     if (next) return replacedBy(next);

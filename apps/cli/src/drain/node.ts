@@ -38,8 +38,9 @@ async function followDrain(
     async () => {
       const state = await api.get<NodeProgress>(route`node/${node.ID}/drain`);
       if (state.Status === 'none') throw new Error(`${node.Name} is not draining.`);
-      const view = { headline: headlineOf(node.Name, state), rows: await movers.rows(state.Remaining) };
-      return { state, view, ended: state.Status !== 'draining' };
+      const ended = state.Status !== 'draining';
+      const view = { headline: headlineOf(node.Name, state), rows: await movers.rows(state.Remaining, ended) };
+      return { state, view, ended };
     },
     flags,
     `The drain goes on. \`drover node drain ${handleOf(node)}\` with --monitor follows it, and with --disable cancels it.`,

@@ -47,14 +47,15 @@ function watcherOf(
     const isQueued = ({ AllocID }: Remaining): boolean => waiting.has(homes.get(AllocID) ?? '');
     const below = new Map(state.Nodes.map(({ NodeID }): [string, Row[]] => [NodeID, []]));
     const remaining = state.Nodes.flatMap(({ Remaining }) => Remaining);
-    for (const row of await movers.rows(remaining, isQueued)) {
+    const ended = state.Status !== 'draining';
+    for (const row of await movers.rows(remaining, ended, isQueued)) {
       below.get(homes.get(row.key) ?? '')?.push({ ...row, cells: row.cells.with(0, ['  ', row.cells[0] ?? '']) });
     }
     const rows = state.Nodes.flatMap(({ NodeID, Status }): Row[] => {
       const [rowState, text] = NODE_STATES[Status] ?? ['waiting', Status];
       return [{ key: NodeID, state: rowState, cells: [names(NodeID), text] }, ...(below.get(NodeID) ?? [])];
     });
-    return { state, view: { headline: headlineOf(state), rows }, ended: state.Status !== 'draining' };
+    return { state, view: { headline: headlineOf(state), rows }, ended };
   };
 }
 

@@ -24,7 +24,8 @@ function groupsOf(moves: readonly Move[]): string {
 
 function verdictOf({ Safe, Moves }: Preview): Text {
   if (Safe) return [green('Safe:'), ' every copy has somewhere to go, and no service goes down.'];
-  const [down, stuck] = [groupsOf(Moves.filter((move) => move.Outage)), groupsOf(Moves.filter(isStuck))];
+  const down = groupsOf(Moves.filter((move) => move.Outage));
+  const stuck = groupsOf(Moves.filter((move) => isStuck(move) && !move.Outage));
   const risks = [down && `it would cause an outage of ${down}`, stuck && `${stuck} cannot be moved`].filter(Boolean);
   return [bold(red('Not safe:')), ` ${risks.join('; ') || 'it puts work at risk that this token may not see'}.`];
 }

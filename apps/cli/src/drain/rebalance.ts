@@ -25,8 +25,9 @@ async function followRebalance(api: Api, pool: string, flags: FollowFlags): Prom
     async () => {
       const state = await api.get<Rebalance>(route`node/pool/${pool}/rebalance`);
       movers ??= new Movers(api, state.Moves);
-      const view = { headline: headlineOf(pool, state), rows: await movers.rows(state.Remaining) };
-      return { state, view, ended: state.Status !== 'running' };
+      const ended = state.Status !== 'running';
+      const view = { headline: headlineOf(pool, state), rows: await movers.rows(state.Remaining, ended) };
+      return { state, view, ended };
     },
     flags,
     `The rebalance goes on. \`drover pool rebalance ${pool}\` with --monitor follows it, and with --cancel cancels it.`,

@@ -1,9 +1,12 @@
 import { statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { globSync } from 'tinyglobby';
 import type { Files } from '#libs/jobspec';
 import { readLimited } from './read.js';
+
+/** Loaded only for the few files that call `fileset`. */
+const globber = (): typeof import('tinyglobby') => createRequire(import.meta.url)('tinyglobby');
 
 function expandHome(path: string): string {
   if (!path.startsWith('~')) return path;
@@ -19,7 +22,8 @@ export const localFiles: Files = {
     if (stats && !stats.isFile()) throw new Error(`${path} is not a regular file.`);
     return stats !== undefined;
   },
-  glob: (directory, pattern) => globSync(pattern, { cwd: resolve(directory), dot: true, expandDirectories: false }),
+  glob: (directory, pattern) =>
+    globber().globSync(pattern, { cwd: resolve(directory), dot: true, expandDirectories: false }),
   absolute: (path) => resolve(path),
   expandHome,
 };

@@ -22,7 +22,7 @@ const path = (text: string): string => resolve(text);
 const policyName = matching(/^[a-z\d-]{1,128}$/i, "a policy's name, of 1 to 128 letters, digits or -");
 
 export const aclFlags = [
-  new Flag('--acl', 'require tokens; `nomad acl bootstrap` makes the first'),
+  new Flag('--acl', 'require tokens; `drover acl bootstrap` makes the first'),
   new Flag(
     '--acl-reset-index <index>',
     'allow one more bootstrap, with the index that its refusal names',

@@ -8,8 +8,7 @@ import { aligned, table } from '../terminal/layout.js';
 import { hint, isVerbose, show, warn } from '../terminal/output.js';
 import { bold, cyan, dim, type Text } from '../terminal/text.js';
 import { timestamp } from '../terminal/words.js';
-
-export const KINDS = ['job', 'node', 'pool', 'alloc'];
+import { KINDS } from './kinds.js';
 
 interface Entry {
   readonly Index: number;
@@ -84,18 +83,20 @@ export async function showHistory(
   );
 }
 
+/** Who asked, and when, stands once under the entries of a commit. */
 function chainLines(chain: readonly Entry[]): Text[] {
-  return chain.flatMap((entry, at) =>
-    aligned([
-      [dim(at === 0 ? '       ' : 'because'), at === 0 ? bold(entry.Summary) : entry.Summary],
-      ['', dim(`${timestamp(entry.Time)}, index ${entry.Index}, by `, cyan(actorOf(entry)))],
-    ]),
+  return aligned(
+    chain.flatMap((entry, at) => {
+      const origin = dim(`${timestamp(entry.Time)}, index ${entry.Index}, by `, cyan(actorOf(entry)));
+      const what = at === 0 ? ['', bold(entry.Summary)] : [dim('because'), entry.Summary];
+      return chain[at + 1]?.Index === entry.Index ? [what] : [what, ['', origin]];
+    }),
   );
 }
 
 export async function showWhy(api: Api, _flags: object, text: string): Promise<void> {
   const job = await jobNamed(api, named(text, 'allocation'));
-  const blockage = job && (await readBlockage(api, text));
+  const blockage = job && (await readBlockage(job.api, text));
   if (blockage) return show({ FailedTGAllocs: blockage }, () => failureLines(blockage));
   // History also knows the allocations that have been collected.
   const id = (job ? await allocOfJob(job) : await unlessNoMatch(findAlloc(api, text)))?.ID ?? text;

@@ -1,5 +1,5 @@
 import { ALL_NAMESPACES, DEFAULT_NAMESPACE, optional, route, type Api } from '../remote/api.js';
-import { candidateLines, equals, FEW, named, NoMatch, only } from '../remote/choose.js';
+import { candidateLines, equals, FEW, named, NoMatch, only, type Choice } from '../remote/choose.js';
 import type { Job, JobStub } from '../remote/wire.js';
 
 export interface FoundJob {
@@ -10,16 +10,25 @@ export interface FoundJob {
 
 const cellsOf = ({ ID, Namespace, Status }: JobStub): string[] => [ID, `in ${Namespace}`, Status];
 
+const choiceOf = (text: string): Choice<JobStub> => ({ noun: 'job', text, cellsOf, lister: 'job status' });
+
+async function read(anywhere: Api, { ID, Namespace }: JobStub): Promise<FoundJob> {
+  const api = anywhere.in(Namespace);
+  return { job: await api.get(route`job/${ID}`), api };
+}
+
+/** By its whole ID. */
 export async function jobNamed(api: Api, id: string): Promise<FoundJob | undefined> {
-  const job = api.spansNamespaces ? undefined : await optional(api.get<Job>(route`job/${id}`));
+  if (api.spansNamespaces) {
+    const namesakes = await optional(api.list<JobStub>('jobs', { prefix: id, filter: equals('ID', id), ...FEW }));
+    return namesakes?.length ? read(api, only(namesakes, choiceOf(id))) : undefined;
+  }
+  const job = await optional(api.get<Job>(route`job/${id}`));
   return job && { job, api };
 }
 
 async function candidates(api: Api, text: string): Promise<JobStub[]> {
-  const exact = api.spansNamespaces
-    ? await api.list<JobStub>('jobs', { prefix: text, filter: equals('ID', text), ...FEW })
-    : [];
-  const matches = exact.length > 0 ? exact : await api.list<JobStub>('jobs', { prefix: text, ...FEW });
+  const matches = await api.list<JobStub>('jobs', { prefix: text, ...FEW });
   if (matches.length > 0 || api.spansNamespaces) return matches;
   const elsewhere =
     (await optional(api.list<JobStub>('jobs', { prefix: text, namespace: ALL_NAMESPACES, ...FEW }))) ?? [];
@@ -30,10 +39,7 @@ async function candidates(api: Api, text: string): Promise<JobStub[]> {
 
 /** By its ID, or the start of it. */
 export async function findJob(api: Api, text: string): Promise<FoundJob> {
-  const exact = await jobNamed(api, named(text, 'job'));
-  if (exact) return exact;
-  const { ID, Namespace } = only(await candidates(api, text), { noun: 'job', text, cellsOf, lister: 'job status' });
-  return { job: await api.in(Namespace).get(route`job/${ID}`), api: api.in(Namespace) };
+  return (await jobNamed(api, named(text, 'job'))) ?? read(api, only(await candidates(api, text), choiceOf(text)));
 }
 
 /** For a change. With `web` gone, `job stop web` must not stop `web-api`. */

@@ -44,7 +44,7 @@ function groupTable(job: Job, { Summary }: JobStub['JobSummary']): Text[] {
 
 function deploymentOf(deployment: Deployment): Text {
   const { ID, Status, StatusDescription, JobVersion } = deployment;
-  const detail = Status !== 'successful' && StatusDescription;
+  const detail = Status !== 'successful' && StatusDescription !== `Deployment is ${Status}` && StatusDescription;
   return joined([
     [`${shortId(ID)} of v${JobVersion} `, status(Status)],
     isUnderWay(deployment) && `${healthOf(deployment)} healthy`,
@@ -123,8 +123,11 @@ export async function inspectJob(
   // A job that has been purged since can no longer be looked up.
   if (at !== undefined) return printJson({ Job: await anywhere.get(route`job/${text}`, { at }) });
   const { job, api } = await findJob(anywhere, text);
-  if (hcl)
-    return printDocument((await api.get<{ Source: string }>(route`job/${job.ID}/submission`, { version })).Source);
+  if (hcl) {
+    const submission = await optional(api.get<{ Source: string }>(route`job/${job.ID}/submission`, { version }));
+    if (submission) return printDocument(submission.Source);
+    throw new Error(`No file is kept for version ${version ?? job.Version} of ${job.ID}. Try an earlier --version.`);
+  }
   const { Versions } =
     version === undefined ? { Versions: [job] } : await api.get<Versions>(route`job/${job.ID}/versions`);
   const wanted = Versions.find(({ Version }) => Version === (version ?? job.Version));

@@ -38,7 +38,7 @@ const textOf = (job: JsonObject, key: string): string => (typeof job[key] === 's
 function homeOf(api: Api, job: JsonObject): Api {
   // "global" is what a job says when it means no region in particular.
   const region = textOf(job, 'Region') === 'global' ? '' : textOf(job, 'Region');
-  return api.in(textOf(job, 'Namespace') || api.namespace, region || undefined);
+  return api.in(textOf(job, 'Namespace') || (api.spansNamespaces ? undefined : api.namespace), region || undefined);
 }
 
 export async function runJob(anywhere: Api, flags: RunFlags, path: string): Promise<number | void> {

@@ -1,7 +1,9 @@
 import { optional, type Api } from '../remote/api.js';
-import { equals, FEW, named, only } from '../remote/choose.js';
+import { candidateLines, equals, FEW, named, NoMatch, only, sortedBy } from '../remote/choose.js';
 import type { NodeStub } from '../remote/wire.js';
 import { shortId } from '../terminal/words.js';
+
+const cellsOf = ({ ID, Name, NodePool, Status }: NodeStub): string[] => [ID, Name, NodePool, Status];
 
 /** By its name, or else by the start of its ID. */
 export async function findNode(api: Api, text: string): Promise<NodeStub> {
@@ -9,12 +11,20 @@ export async function findNode(api: Api, text: string): Promise<NodeStub> {
     api.list<NodeStub>('nodes', { filter: equals('Name', text), ...FEW }),
     api.list<NodeStub>('nodes', { prefix: named(text, 'node'), ...FEW }),
   ]);
+  if (byName.length + byId.length === 0) {
+    const alike = await api.list<NodeStub>('nodes', { filter: `Name contains ${JSON.stringify(text)}`, ...FEW });
+    const lines = candidateLines(
+      sortedBy(alike, ({ Name }) => Name),
+      cellsOf,
+    );
+    if (lines) throw new NoMatch(`No node is named ${JSON.stringify(text)}. Did you mean:\n${lines}`);
+  }
   // A whole ID is never taken for the name that another node has given itself.
   const isWholeId = byId.some(({ ID }) => ID === text);
   return only(byName.length > 0 && !isWholeId ? byName : byId, {
     noun: 'node',
     text,
-    cellsOf: ({ ID, Name, NodePool, Status }) => [ID, Name, NodePool, Status],
+    cellsOf,
     lister: 'node status',
   });
 }

@@ -53,7 +53,7 @@ export async function createProgram(name = ''): Promise<Command> {
   const isKnown = Object.values(CATALOGUE).some((entries) => entries.some(({ names }) => names.includes(name)));
   for (const [heading, entries] of Object.entries(CATALOGUE)) {
     const wanted = entries.filter(({ names }) => !isKnown || names.includes(name));
-    for (const add of await Promise.all(wanted.map(({ load }) => load()))) add(program.commandsGroup(heading));
+    for (const { load } of wanted) (await load())(program.commandsGroup(heading));
   }
   // A client command reads all the words after it, since some are its own `--version` or another program's flags.
   program.enablePositionalOptions(program.commands.some((command) => command instanceof NomadStyleCommand));

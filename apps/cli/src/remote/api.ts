@@ -80,6 +80,9 @@ export class Api {
       const request = { query: { namespace: this.namespace, ...query }, body, signal: this.signal };
       return await this.remote.open(method, path, request);
     } catch (error) {
+      if (hasStatus(error, 404) && /^[\w ]+ not found$/.test(error.message)) {
+        throw new RemoteError(error.status, `${error.message}, at /v1/${path}`);
+      }
       if (!hasStatus(error, 403) || error.message !== 'Permission denied') throw error;
       const cause = this.remote.hasToken
         ? `The token is unknown, has expired, or may not ${method} /v1/${path}.`

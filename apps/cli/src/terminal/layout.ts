@@ -45,9 +45,10 @@ export function fields(values: Readonly<Record<string, Text | Absent>>): Text[] 
   );
 }
 
-/** A user's own map, whole and in order. */
+/** A user's own map, whole and in order. A value's further lines stand under its first. */
 export function pairs(values: Readonly<Record<string, string>> | null | undefined): Text[] {
-  return aligned(Object.entries(values ?? {}).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const entries = Object.entries(values ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  return aligned(entries.flatMap(([key, value]) => value.split('\n').map((line, at) => [at === 0 ? key : '', line])));
 }
 
 /** Nothing, if it has no lines. */

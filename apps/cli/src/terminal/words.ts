@@ -60,7 +60,7 @@ export const mebibytes = (count: number): string => size(count * 2 ** 20);
 
 export function gauge(used: number, total: number): Text {
   const share = total > 0 ? used / total : 0;
-  const full = Math.min(Math.ceil(share * BAR_CELLS), BAR_CELLS);
+  const full = Math.min(Math.round(share * BAR_CELLS), BAR_CELLS);
   const paint = share >= 0.9 ? yellow : green;
   return [paint('█'.repeat(full)), dim('░'.repeat(BAR_CELLS - full)), `${Math.round(share * 100)}%`.padStart(5)];
 }

@@ -100,7 +100,7 @@ async function variableIn(words: readonly string[]): Promise<{ path: string; nam
 
 function explained(error: unknown, conflict: string): never {
   // The answer to a conflict is the variable itself, secrets and all.
-  throw hasStatus(error, 409) ? new Error(conflict) : error;
+  throw hasStatus(error, 409) && error.message.startsWith('{') ? new Error(conflict) : error;
 }
 
 export async function putVariable(
@@ -113,6 +113,7 @@ export async function putVariable(
   const before = merge ? await optional(api.get<Variable>(routeOf(path))) : undefined;
   const cas = force ? undefined : (checkIndex ?? before?.ModifyIndex ?? 0);
   const Items = { ...before?.Items, ...items };
+  if (Object.keys(Items).length === 0) throw new Error('Give at least one KEY=VALUE.');
   const exists = `${path} exists. Add --merge to keep its other items, or --force to replace them all.`;
   const conflict =
     cas === undefined

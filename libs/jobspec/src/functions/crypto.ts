@@ -1,10 +1,10 @@
 import { constants, createHash, createPrivateKey, privateDecrypt, randomUUID } from 'node:crypto';
-import { hashSync } from 'bcryptjs';
 import { v5 as uuidV5 } from 'uuid';
 import { Problem } from '../hcl/errors.js';
 import type { HclFunction } from '../hcl/scope.js';
 import { define, explaining, onText, type Arguments, type FunctionTable } from './define.js';
 import { decodeBase64, decodeUtf8 } from './encodings.js';
+import { bcryptjs } from './libraries.js';
 
 const DIGEST_STEPS = 20;
 const BCRYPT_STEPS_PER_ROUND = 250;
@@ -33,7 +33,9 @@ function bcrypt(args: Arguments): string {
     throw new Problem(`it takes at most ${MAX_BCRYPT_BYTES} bytes`);
   args.budget.spend(2 ** cost * BCRYPT_STEPS_PER_ROUND);
   // The same hash under the name that Go gives it, which more readers know.
-  return hashSync(args.text(0), cost).replace(/^\$2b\$/, '$$2a$$');
+  return bcryptjs()
+    .hashSync(args.text(0), cost)
+    .replace(/^\$2b\$/, '$$2a$$');
 }
 
 function rsaDecrypt(args: Arguments): string {

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { parse as parseCsv } from 'csv-parse/sync';
 import type { Budget } from '../hcl/budget.js';
 import { Problem } from '../hcl/errors.js';
 import { evaluate } from '../hcl/evaluate.js';
@@ -7,6 +6,7 @@ import { parseJson } from '../hcl/parse-json.js';
 import { Source } from '../hcl/source.js';
 import { encodeJson, Mapping, Sequence, type Value } from '../hcl/value.js';
 import { define, explaining, onText, type FunctionTable } from './define.js';
+import { csv } from './libraries.js';
 
 const CSV_SETUP_STEPS = 200;
 
@@ -32,7 +32,7 @@ export function decodeUtf8(bytes: Uint8Array, subject: string): string {
 function decodeCsv(text: string, budget: Budget): Value {
   budget.spend(CSV_SETUP_STEPS + text.length * 2);
   const options = { bom: true, skip_empty_lines: true, record_delimiter: ['\r\n', '\n'] };
-  const [header, ...rows] = explaining('invalid CSV', () => parseCsv(text, options));
+  const [header, ...rows] = explaining('invalid CSV', () => csv().parse(text, options));
   if (!header) throw new Problem('the CSV has no header line');
   if (new Set(header).size < header.length) throw new Problem('two columns of the CSV have the same name');
   budget.spendOnSize(rows.length * header.join('').length);

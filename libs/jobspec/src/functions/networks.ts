@@ -1,8 +1,8 @@
-import ipaddr from 'ipaddr.js';
 import { asInteger } from '../hcl/convert.js';
 import { Problem, quote } from '../hcl/errors.js';
 import { Sequence, type Value } from '../hcl/value.js';
 import { define, type Arguments, type FunctionTable } from './define.js';
+import { ipaddr } from './libraries.js';
 
 const ADDRESS_STEPS = 50;
 const MAX_CIDR_LENGTH = 64;
@@ -22,16 +22,19 @@ function networkOf(args: Arguments): Network {
   args.budget.spend(ADDRESS_STEPS * args.values.length);
   const text = args.text(0);
   const isValid =
-    text.length <= MAX_CIDR_LENGTH && (ipaddr.IPv4.isValidCIDRFourPartDecimal(text) || ipaddr.IPv6.isValidCIDR(text));
+    text.length <= MAX_CIDR_LENGTH &&
+    (ipaddr().IPv4.isValidCIDRFourPartDecimal(text) || ipaddr().IPv6.isValidCIDR(text));
   if (!isValid) throw new Problem(`${quote(text)} is not a network such as "10.0.0.0/16"`);
-  const [address, prefix] = ipaddr.parseCIDR(text);
+  const [address, prefix] = ipaddr().parseCIDR(text);
   const bytes = Buffer.from(address.toByteArray());
   const network = { first: BigInt(`0x${bytes.toString('hex')}`), bits: bytes.length * 8, prefix };
   return { ...network, first: network.first - (network.first % addressCount(network)) };
 }
 
 function formatAddress(address: bigint, bits: number): string {
-  return ipaddr.fromByteArray([...Buffer.from(address.toString(16).padStart(bits / 4, '0'), 'hex')]).toString();
+  return ipaddr()
+    .fromByteArray([...Buffer.from(address.toString(16).padStart(bits / 4, '0'), 'hex')])
+    .toString();
 }
 
 /** The subnet with `newBits` more in its prefix that has this number. */

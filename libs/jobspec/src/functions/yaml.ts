@@ -1,10 +1,11 @@
-import { parse, type ScalarTag } from 'yaml';
+import type { ScalarTag } from 'yaml';
 import type { Budget } from '../hcl/budget.js';
 import { asString } from '../hcl/convert.js';
 import { Problem } from '../hcl/errors.js';
 import { numberOf } from '../hcl/number.js';
 import { checkDepth, encodeJson, Mapping, Sequence, sizeOf, type Value } from '../hcl/value.js';
 import { define, explaining, onText, type FunctionTable } from './define.js';
+import { yaml } from './libraries.js';
 
 const PARSE_STEPS_PER_CHARACTER = 15;
 const LINE_WIDTH = 80;
@@ -42,7 +43,7 @@ function decodeYaml(text: string, budget: Budget): Value {
   budget.spend(text.length * (PARSE_STEPS_PER_CHARACTER + text.split('*').length / 64));
   const options = { customTags: OLDER_SCALARS, intAsBigInt: true, mapAsMap: true, merge: true, uniqueKeys: false };
   return fromYaml(
-    explaining('invalid YAML', (): unknown => parse(text, { ...options, logLevel: 'error' })),
+    explaining('invalid YAML', (): unknown => yaml().parse(text, { ...options, logLevel: 'error' })),
     budget,
     0,
   );

@@ -1,0 +1,2 @@
+/** What has a history of its own. */
+export const KINDS: readonly string[] = ['job', 'node', 'pool', 'alloc'];
