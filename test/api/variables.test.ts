@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
 import { Keyring } from '../../apps/api/src/variables/keyring.js';
+import { until } from '../support/until.js';
 import { Api } from './testing/api.js';
 import { Region, TEST_TIMEOUT_MS } from './testing/region.js';
 
@@ -81,6 +82,17 @@ test('a lock keeps others out until it is released', async () => {
   expect((await api.put('var/lock?lock-renew', { Lock })).Lock).toEqual(Lock);
   expect((await api.put('var/lock?lock-release', { Lock })).Lock).toBeUndefined();
   await api.put('var/lock?lock-acquire', {});
+});
+
+test('a list stops showing a lock once it has lapsed', async () => {
+  await api.put('var/lapsing', { Items: { x: '1' } });
+  const { namespace, path, sealed } = region.log.state.variables.get('default/lapsing')!;
+  // Shorter than the API allows.
+  const lock = { id: 'brief', ttlMs: 1000, delayMs: 0 };
+  const variable = { namespace, path, sealed, heldKeyIds: [sealed.keyId], expectedIndex: null };
+  await region.send({ type: 'PutVariable', ...variable, lock, acquires: true });
+  expect(region.log.state.variables.get('default/lapsing')?.lock).toMatchObject(lock);
+  await until(async () => (await api.read('vars?prefix=lapsing'))[0].Lock === undefined);
 });
 
 test('sealed items open only under their own name and key', () => {

@@ -26,6 +26,7 @@ export interface ProjectorOptions {
   readonly database: Database;
   readonly logger: Logger;
   readonly maxBacklogRows?: number;
+  readonly lingerMs?: number;
 }
 
 /** Keeps the database in step with the replica. */
@@ -53,7 +54,10 @@ export class Projector {
   private readonly ended: Promise<Error | null>;
 
   /** `alsoWoken` learns of every written key as `watches` does, but hurries nothing. */
-  constructor(private readonly options: ProjectorOptions, private readonly alsoWoken = new Watches()) {
+  constructor(
+    private readonly options: ProjectorOptions,
+    private readonly alsoWoken = new Watches(),
+  ) {
     const { log } = options;
     this.startedAt = this.written = log.state.position;
     this.announced = log.state.position.index;
@@ -116,12 +120,13 @@ export class Projector {
     const isTooLarge = this.backlog.size > (this.options.maxBacklogRows ?? MAX_BACKLOG_ROWS);
     if (isTooLarge) this.backlog = this.newBacklog(applied.commit.index);
     if (isTooLarge || this.backlog.size >= LINGER_ROWS) this.hurry();
-    else this.linger ??= setTimeout(() => this.hurry(), LINGER_MS);
+    else this.linger ??= setTimeout(() => this.hurry(), this.options.lingerMs ?? LINGER_MS);
   }
 
   private newBacklog(from: number): Gatherer {
     return new Gatherer(from, (key) => {
-      if (!this.isDue && this.watches.isWatched(key)) this.hurry();
+      // Even if it is due already: a hurry during the last write may have found nothing more, and left us asleep.
+      if (this.watches.isWatched(key)) this.hurry();
     });
   }
 

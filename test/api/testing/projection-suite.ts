@@ -1,7 +1,11 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
+import { Authorizer, deploymentStatus, jobSummary, TABLE_NAMES } from '#libs/domain';
 import { Projection, ProjectionMismatch, ProjectionUnavailable, type Database, type Reader } from '#libs/projections';
 import { until } from '../../support/until.js';
+import { Reads } from '../../../apps/api/src/access/reads.js';
+import type { Call } from '../../../apps/api/src/http/call.js';
+import { Query } from '../../../apps/api/src/http/query.js';
+import { Projector } from '../../../libs/projections/src/projector.js';
 import { HISTORY_TABLES, LAYOUTS, POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
 import { jobFile, logger, Region, service, TEST_TIMEOUT_MS } from './region.js';
 
@@ -317,6 +321,38 @@ export function projectionSuite(backend: Backend): void {
     expect(await look()).toEqual([[0, false], 2]);
     await region.purge('web');
     expect(await look()).toEqual([[undefined, false], 3]);
+  });
+
+  test('a management token that is revoked during its read leaves no empty answer for the others', async () => {
+    const reads = new Reads(region.log, project());
+    await region.run(jobFile('web', { count: 0 }));
+    await region.settle('web');
+    const ignore = () => undefined;
+    const manager = { acl: Authorizer.MANAGEMENT, caller: {}, path: '/jobs', query: new Query('') };
+    const list = (call: object) =>
+      reads.stored(Object.assign(call, { confirm: ignore, header: ignore }) as unknown as Call, async (reader) =>
+        (await reader.list('jobs')).map(({ row }) => row.jobId),
+      );
+    const revoked = { ...manager };
+    const first = list(revoked);
+    revoked.acl = new Authorizer([]);
+    expect(await Promise.all([list(manager), first.then(() => list(manager))])).toEqual(['["web"]', '["web"]']);
+  });
+
+  test('a commit that a blocked read waits for does not linger, also after a hurry during a write', async () => {
+    const projector = new Projector({ log: region.log, database: backend.connect(), logger, lingerMs: 3_600_000 });
+    running.push(projector);
+    const nodeId = await region.addNode('a');
+    // Woken as the write ends, when the projector has sealed all that there is.
+    const stopListening = projector.watches.listen(new Set(['nodes']), () => projector.hurry());
+    await region.send({ type: 'SetEligibility', nodeId, eligible: false });
+    const position = region.log.state.position.index;
+    await projector.reach(position);
+    stopListening();
+    const woken = projector.watches.wait({ watchKeys: new Set(['nodes']), position }, 3_600_000, AbortSignal.any([]));
+    await region.send({ type: 'SetEligibility', nodeId, eligible: true });
+    await woken;
+    expect(projector.progress.reached).toBeGreaterThan(position);
   });
 
   test('a list longer than one statement is written and read whole', async () => {

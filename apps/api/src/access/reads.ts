@@ -29,7 +29,7 @@ export type Json = string | Buffer;
 interface Variety {
   /** What the answer depends on beside the URL. */
   readonly variant?: string;
-  /** False for one that holds a secret, is partly made from the replica, or answers no GET. */
+  /** False for one that holds a secret, is partly made from the replica or the time, or answers no GET. */
   readonly keep?: boolean;
 }
 
@@ -85,7 +85,9 @@ export class Reads {
     const { projection } = this;
     return this.serve(call, projection.changed.bind(projection), () => {
       const name = this.nameOf(call, variant);
-      const read = (reader: Reader): Promise<Rendered> => render(call, () => work(screened(reader, call.acl)));
+      // As of the name: others are given this answer, whatever becomes of this caller's token while it is made.
+      const { acl } = call;
+      const read = (reader: Reader): Promise<Rendered> => render(call, () => work(screened(reader, acl)));
       return (
         projection.recall<Rendered>(name) ??
         this.shared(name, () => projection.read(read, keep ? { name, bytesOf } : undefined))

@@ -29,19 +29,23 @@ export class VariablesController {
   list(@Incoming() call: Call): Promise<Json> {
     this.keyring.requireKey();
     const present = each<'variables'>(({ row }) => variableShape(shown(call, row)));
-    return this.reads.stored(call, (reader) =>
-      readPage(reader, call.query, { table: 'variables', namespace: call.listedNamespace }, present),
-    );
+    const selection = { table: 'variables', namespace: call.listedNamespace } as const;
+    // A lock lapses without a commit.
+    return this.reads.stored(call, (reader) => readPage(reader, call.query, selection, present), { keep: false });
   }
 
   @Get('var/*')
   get(@Incoming() call: Call, @Param('*') path: string): Promise<Json> {
     this.keyring.requireKey();
     const key = variableKey(variableNameOf(call, path));
-    return this.reads.stored(call, async (reader) => {
-      const { row } = found(await reader.get('variables', key), 'variable');
-      return variableShape(shown(call, row), this.keyring.open(row));
-    }, { keep: false });
+    return this.reads.stored(
+      call,
+      async (reader) => {
+        const { row } = found(await reader.get('variables', key), 'variable');
+        return variableShape(shown(call, row), this.keyring.open(row));
+      },
+      { keep: false },
+    );
   }
 
   @Put('var/*')
