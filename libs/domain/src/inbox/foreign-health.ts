@@ -5,13 +5,11 @@ import { byId } from '../state/order.js';
 import { DONE } from '../state/result.js';
 import type { State } from '../state/state.js';
 import { judgeHealth, type HealthProgress } from '../task/health.js';
-import { isForeign } from './foreign-node.js';
 import { lastReportedStatus } from './foreign-report.js';
 
 function unproven(state: State): Allocation[] {
-  return state.nodesByCondition
+  return state.foreignNodesByStatus
     .get('ready')
-    .filter(isForeign)
     .flatMap(({ id }) => state.allocationsByNode.get(id))
     .filter((alloc) => isLive(alloc) && alloc.health?.healthy !== true)
     .sort(byId);

@@ -22,6 +22,8 @@ export class Liveness {
   private apiHeardAtMs: number;
   /** Since when the writer has been able to hear nodes without a break. */
   private listeningSinceMs: number;
+  /** The last look found nobody silent, and only word from an API can change that. */
+  private allWereHeard = false;
 
   constructor(
     private readonly nodeTimeoutMs: number,
@@ -34,6 +36,7 @@ export class Liveness {
   hearApi(nodeIds: readonly string[], nowMs: number, api?: string): void {
     if (nowMs - this.apiHeardAtMs > API_SILENCE_MS) this.listeningSinceMs = nowMs;
     this.apiHeardAtMs = nowMs;
+    this.allWereHeard = false;
     if (api !== undefined) {
       // An instance that was away has yet to hear its nodes, or has dropped them just now.
       const wasAway = nowMs - (this.instancesHeardAtMs.get(api) ?? nowMs) > API_SILENCE_MS;
@@ -50,17 +53,22 @@ export class Liveness {
 
   /** Measured up to the last word from an API, so that an outage of the control plane marks no node down. */
   silentNodes(state: State): string[] {
-    for (const nodeId of this.hearings.keys()) if (!state.nodes.get(nodeId)) this.hearings.delete(nodeId);
+    if (this.allWereHeard) return [];
+    if (this.hearings.size > state.nodes.size) {
+      for (const nodeId of this.hearings.keys()) if (!state.nodes.get(nodeId)) this.hearings.delete(nodeId);
+    }
     const since = this.apiHeardAtMs - this.nodeTimeoutMs;
     for (const [api, atMs] of this.instancesHeardAtMs)
       if (atMs + MOVE_PERIOD_MS < since) this.instancesHeardAtMs.delete(api);
     if (this.listeningSinceMs > Math.min(since, this.apiHeardAtMs - RECONNECT_PERIOD_MS)) return [];
-    return state.nodes
+    const silent = state.nodes
       .all()
       .filter(isInTouch)
       .map(({ id }) => id)
       .filter((id) => this.silentSinceMs(id) < since)
       .sort();
+    this.allWereHeard = silent.length === 0;
+    return silent;
   }
 
   /** How much longer deadlines must wait, so that nodes can first report what happened during an outage. */

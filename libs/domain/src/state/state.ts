@@ -6,6 +6,7 @@ import { isOpen, type Evaluation } from '../evaluation/model.js';
 import { isFormer, type Fleet, type Member, type Provider } from '../fleet/model.js';
 import type { Format } from '../format/model.js';
 import type { Imported } from '../import/model.js';
+import { isForeign } from '../inbox/foreign-node.js';
 import type { InboxPosition, Receipt } from '../inbox/model.js';
 import { groupKey, jobKey, versionKey, type Job, type JobVersion } from '../job/model.js';
 import { isLauncher, runsOnEveryNode } from '../jobspec/index.js';
@@ -113,6 +114,7 @@ export class State implements Tables {
 
   readonly nodesByPool = this.nodes.groupBy((node) => [node.pool]);
   readonly nodesByCondition = this.nodes.groupBy((node) => (node.drain ? [node.status, 'draining'] : [node.status]));
+  readonly foreignNodesByStatus = this.nodes.groupBy((node) => (isForeign(node) ? [node.status] : []));
   readonly jobsByParent = this.jobs.groupBy(({ namespace, parent }) =>
     parent ? [jobKey({ namespace, ...parent })] : [],
   );
