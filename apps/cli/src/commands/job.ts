@@ -127,7 +127,10 @@ function addChangingVerbs(job: ClientCommand): void {
       promoteDeployment((await findWholeJob(anywhere, id)).api, flags, id),
     );
   job
-    .verb('restart <job>', "Restart a job's tasks in place, a batch at a time. It does not wait for their checks.")
+    .verb(
+      'restart <job>',
+      "Restart a job's tasks in place, a batch at a time. Each batch gets up to 30 s to pass its checks again.",
+    )
     .option('--group <name>', 'only this group; may be repeated', repeated)
     .option('--all-tasks', 'also the tasks that have finished')
     .option('--batch-size <count>', 'allocations at a time', parsed(integer(1, MAX_RESTARTS_AT_ONCE)), 1)
