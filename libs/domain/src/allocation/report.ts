@@ -41,6 +41,8 @@ export const serviceInstanceSchema = z.object({
   address: text,
   port: whole,
   tags: z.array(text),
+  /** Set while those are its `canary_tags`. */
+  asCanary: z.boolean().optional(),
   /** Whether all its checks pass; true if it has none. */
   passing: z.boolean(),
 });

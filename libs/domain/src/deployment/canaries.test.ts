@@ -29,6 +29,19 @@ function running(count: number, ...nodeIds: string[]): Cluster {
 }
 
 describe('promotion', () => {
+  test('the old copy serves until the promoted canary has traded its canary tags for the real ones', () => {
+    const c = running(1, 'a');
+    const old = c.copy();
+    c.run(next(1, 1));
+    c.converge();
+    const instance = { name: 'web', task: null, portLabel: '', address: '127.0.0.1', port: 0, passing: true };
+    c.report([c.newest()], () => ({ services: [{ ...instance, tags: ['new'], asCanary: true }] }));
+    c.send(promote(c.deployment()));
+    expect(c.stopping()).toEqual([]);
+    c.report([c.newest()], () => ({ services: [{ ...instance, tags: ['live'] }] }));
+    expect(c.stopping()).toMatchObject([{ id: old.id }]);
+  });
+
   test('canaries are extra, may wait past the deadline, and take over when promoted', () => {
     const c = running(3, 'a', 'b');
     const watch = c.watch();

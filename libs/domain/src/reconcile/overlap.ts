@@ -44,8 +44,9 @@ function bestFirst(group: Group, copies: readonly Allocation[]): Allocation[] {
   );
 }
 
+/** A promoted canary is found under its real tags only once its node has reported them. */
 function isDiscoverable({ services }: Allocation): boolean {
-  return services.every(({ passing }) => passing);
+  return services.every(({ passing, asCanary }) => passing && !asCanary);
 }
 
 /** Checked at the stop itself: a replacement that was healthy a moment ago may not be now. */

@@ -49,4 +49,8 @@ test("a group's service takes its task's environment, and its scripts run there"
 test('a canary has its canary tags, if there are any', () => {
   const tagsOf = (CanaryTags, canary) => resolved({ Tags: ['live'], CanaryTags }, { canary }).tags;
   expect([tagsOf(['new'], true), tagsOf(['new'], false), tagsOf([], true)]).toEqual([['new'], ['live'], ['live']]);
+  expect([true, false].map((canary) => resolved({ CanaryTags: ['new'] }, { canary }).asCanary)).toEqual([
+    true,
+    undefined,
+  ]);
 });

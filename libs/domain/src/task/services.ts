@@ -110,7 +110,8 @@ function resolveCheck(check: CheckSpec, service: ServiceSpec, context: ServiceCo
 function resolveService(service: ServiceSpec, owner: string | null, context: ServiceContext): ResolvedService {
   const { fill } = context;
   const { address, port } = endpoint(service.PortLabel, isInside(service.AddressMode), context);
-  const tags = context.assignment.canary && service.CanaryTags.length > 0 ? service.CanaryTags : service.Tags;
+  const asCanary = context.assignment.canary && service.CanaryTags.length > 0;
+  const tags = asCanary ? service.CanaryTags : service.Tags;
   return {
     name: clip(fill(service.Name)),
     task: owner,
@@ -118,6 +119,7 @@ function resolveService(service: ServiceSpec, owner: string | null, context: Ser
     address: clip(fill(service.Address)) || address,
     port,
     tags: tags.map((tag) => clip(fill(tag))),
+    ...(asCanary && { asCanary }),
     checks: service.Checks.map((check) => resolveCheck(check, service, context)),
   };
 }
