@@ -32,6 +32,15 @@ interface FileInfo {
 /** A file or a log, from where the query says. */
 type Reader = (query: Query) => AsyncIterable<Buffer>;
 
+/** In frames, since their heartbeats keep the connection of a quiet log open. */
+async function* streamed(api: Api, path: string, query: Query): AsyncGenerator<Buffer> {
+  for await (const { Data, FileEvent } of api.frames<{ Data?: string; FileEvent?: string }>(path, query)) {
+    if (FileEvent) warn(`drover: ${FileEvent}`);
+    if (Data) yield Buffer.from(Data, 'base64');
+  }
+  if (query.follow) throw new Error('It cannot be followed further: it is gone, or the API has stopped.');
+}
+
 /** The size of the last `count` lines. Undefined if they may begin before these bytes. */
 function tailSize(bytes: Buffer, count: number): number | undefined {
   let end = bytes.length - 1; // The last line's own end does not count.
@@ -74,16 +83,15 @@ export async function printLogs(
   const alloc = await findAnyAlloc(api, text, { ...flags, task: name });
   const task = taskOf(alloc, name);
   const copy = async (type: 'stdout' | 'stderr', to: NodeJS.WriteStream): Promise<void> => {
-    const read: Reader = (query) =>
-      api.bytes(route`client/fs/logs/${alloc.ID}`, { query: { task, type, plain: true, ...query } });
+    const read: Reader = (query) => streamed(api, route`client/fs/logs/${alloc.ID}`, { task, type, ...query });
     const writer = new ByteWriter(to, flags.raw);
     for await (const bytes of contentOf(read, flags)) await writer.write(bytes);
     writer.end();
   };
   if (Boolean(flags.stdout) !== Boolean(flags.stderr)) return copy(flags.stderr ? 'stderr' : 'stdout', process.stdout);
-  if (flags.follow) return void (await Promise.all([copy('stdout', process.stdout), copy('stderr', process.stderr)]));
-  await copy('stdout', process.stdout);
-  await copy('stderr', process.stderr);
+  const output = copy('stdout', process.stdout);
+  if (!flags.follow) await output;
+  await Promise.all([output, copy('stderr', process.stderr)]);
 }
 
 function fileTable(files: readonly FileInfo[]): Text[] {
@@ -110,16 +118,9 @@ export async function printFile(
   if (flags.stat) return show(file, () => fileTable([file]));
   if (file.IsDir) return show(await api.list<FileInfo>(route`client/fs/ls/${ID}`, { path }), fileTable);
   if (wantsJson()) throw new Error('--json is for a directory, or --stat.');
-  const read: Reader = async function* (query) {
-    if (query.origin === 'start' && !query.follow)
-      return yield* api.bytes(route`client/fs/cat/${ID}`, { query: { path } });
-    for await (const { Data, FileEvent } of api.frames<{ Data?: string; FileEvent?: string }>(
-      route`client/fs/stream/${ID}`,
-      { path, ...query },
-    )) {
-      if (FileEvent) warn(`drover: ${FileEvent}`);
-      if (Data) yield Buffer.from(Data, 'base64');
-    }
-  };
+  const read: Reader = (query) =>
+    query.origin === 'start' && !query.follow
+      ? api.bytes(route`client/fs/cat/${ID}`, { query: { path } })
+      : streamed(api, route`client/fs/stream/${ID}`, { path, ...query });
   await printBytes(contentOf(read, flags), flags.raw);
 }

@@ -5,7 +5,7 @@ const GAP = 2;
 /** With less room than this, the last column reads better if the terminal breaks it. */
 const MIN_WRAPPED_WIDTH = 24;
 
-type Absent = false | null | undefined | '';
+type Absent = false | null | undefined;
 
 /** Lines up cells. On a terminal, the last column wraps under itself. */
 export function aligned(rows: readonly (readonly Text[])[], indent = 0): Text[] {
