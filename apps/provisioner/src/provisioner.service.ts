@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Command, ProviderName, Result } from '#libs/domain';
+import { messageOf } from '#libs/errors';
 import type { RegionLog } from '#libs/log';
 import { machineOrderOf, type Providers } from './provider.js';
 import { STEP_MS, Steward, type ProviderPort, type StewardHost } from './steward.js';
@@ -94,7 +95,7 @@ export class ProvisionerService implements StewardHost {
       (value) => this.stopped || done(null, value),
       (error: unknown) => {
         if (this.stopped) return;
-        const reason = error instanceof Error ? error.message : String(error);
+        const reason = messageOf(error);
         this.logger.warn({ ...about, reason }, complaint);
         done(reason);
       },

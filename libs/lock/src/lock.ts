@@ -4,6 +4,7 @@ import { mkdir, mkdtemp, readdir, rm, symlink } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '#libs/errors';
 
 /** About a second in all: enough to settle a tie, and for a holder that was just killed to finish dying. */
 const MAX_TRIES = 10;
@@ -60,7 +61,7 @@ async function isListening(path: string): Promise<boolean> {
     return true;
   } catch (error) {
     // Any other failure, such as a paused holder's full backlog, is no proof of death.
-    return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes((error as NodeJS.ErrnoException).code ?? '');
+    return !['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(codeOf(error));
   } finally {
     socket.destroy();
   }

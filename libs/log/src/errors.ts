@@ -1,3 +1,5 @@
+export { asError } from '#libs/errors';
+
 /** The log cannot be reached just now. Nothing was changed. */
 export class LogUnavailable extends Error {
   override readonly name = 'LogUnavailable';
@@ -21,10 +23,4 @@ export class RecordsLost extends Error {
 /** A file of the log is missing, or is not what was written. */
 export class LogDamaged extends Error {
   override readonly name = 'LogDamaged';
-}
-
-export function asError(thrown: unknown): Error {
-  return typeof thrown === 'object' && thrown !== null && 'message' in thrown
-    ? (thrown as Error)
-    : new Error(String(thrown));
 }

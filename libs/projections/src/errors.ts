@@ -1,3 +1,5 @@
+export { messageOf } from '#libs/errors';
+
 /** The database failed or could not be reached. Trying again may work. */
 export class DatabaseFailure extends Error {
   override readonly name = 'DatabaseFailure';
@@ -15,10 +17,4 @@ export class ProjectionMismatch extends Error {
 
 export class TooManyReads extends Error {
   override readonly name = 'TooManyReads';
-}
-
-export function messageOf(error: unknown): string {
-  // Node reports a host with several addresses as an aggregate without a message.
-  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
-  return typeof error === 'object' && error !== null && 'message' in error ? String(error.message) : String(error);
 }

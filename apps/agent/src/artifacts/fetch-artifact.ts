@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parseArtifactSource, type ArtifactSource, type ArtifactSpec } from '#libs/domain';
+import { messageOf } from '#libs/errors';
 import type { Owner } from '../disk/held-directory.js';
 import { resolveInside } from '../disk/inside.js';
 import { removeTree } from '../disk/remove-tree.js';
@@ -44,7 +45,7 @@ async function fetchInto(tree: string, source: ArtifactSource, needsName: boolea
 /** Git quotes URLs in its complaints, and the staging directory would mean nothing to a user. */
 function causeOf(error: unknown, scratch: string): string {
   const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
-  return (first instanceof Error ? first.message : String(first))
+  return messageOf(first)
     .replace(/:\/\/[^/\s]*@/g, '://')
     .replace(/(:\/\/[^\s?]*)(?:\?[^\s'"]*)?/g, '$1')
     .replaceAll(`${scratch}/tree/`, '')

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { codeOf } from '../disk/held-directory.js';
+import { codeOf } from '#libs/errors';
 
 /** The end of what a program complains of, which is where the cause is. */
 const MAX_COMPLAINT_CHARACTERS = 4096;

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { MAX_EXEC_BUFFER_BYTES, refuseCall, type CallOf, type Outcome } from '#libs/client';
 import { timeOfDayMs } from '#libs/clock';
+import { messageOf } from '#libs/errors';
 import { NOT_YET, NOW, Wakeup } from '../allocation/wakeup.js';
 import type { Execution } from '../drivers/index.js';
 
@@ -24,7 +25,7 @@ export class ExecSession {
     void Promise.all([exited, this.gather(stdout, this.output.stdout), this.gather(stderr, this.output.stderr)])
       .then(
         ([status]) => (this.ending = { status }),
-        (error: unknown) => (this.ending = { failure: error instanceof Error ? error.message : String(error) }),
+        (error: unknown) => (this.ending = { failure: messageOf(error) }),
       )
       .then(() => this.wakeup.notify());
   }

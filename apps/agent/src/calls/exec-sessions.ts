@@ -1,4 +1,5 @@
 import { EXEC_LEASE_MS, refuseCall, type CallOf, type Outcome } from '#libs/client';
+import { messageOf } from '#libs/errors';
 import type { TaskRunner } from '../allocation/task-runner.js';
 import { ExecSession } from './exec-session.js';
 
@@ -41,7 +42,7 @@ export class ExecSessions {
       return { kind: 'done' };
     } catch (error) {
       end();
-      return refuseCall('invalid', `Cannot run the command: ${error instanceof Error ? error.message : String(error)}`);
+      return refuseCall('invalid', `Cannot run the command: ${messageOf(error)}`);
     }
   }
 

@@ -5,7 +5,8 @@ import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LOG_WAIT_MS, MAX_FILE_CHUNK_BYTES, refuseCall } from '#libs/client';
 import type { CallOf, CallRefusal, FileEntry, FileStart, Outcome } from '#libs/client';
-import { codeOf, type HeldDirectory } from '../disk/held-directory.js';
+import { codeOf, messageOf } from '#libs/errors';
+import type { HeldDirectory } from '../disk/held-directory.js';
 import { atPlace, openRegular, OutsideError, type Place } from '../disk/inside.js';
 
 /** Each page reads all the names, and the API holds the whole list. */
@@ -100,7 +101,7 @@ function explain(error: unknown): CallRefusal {
   if (error instanceof OutsideError) return refuseCall('forbidden', "it escapes the allocation's directory");
   if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(code)) return refuseCall('not-found', 'no such file or directory');
   if (['EACCES', 'EPERM'].includes(code)) return refuseCall('forbidden', 'the agent has no permission to read it');
-  return refuseCall(code === '' ? 'invalid' : 'internal', error instanceof Error ? error.message : String(error));
+  return refuseCall(code === '' ? 'invalid' : 'internal', messageOf(error));
 }
 
 async function look(files: AllocationFiles, call: FileCall): Promise<Outcome> {

@@ -1,5 +1,6 @@
 import { constants, existsSync } from 'node:fs';
 import { mkdir, open, type FileHandle } from 'node:fs/promises';
+import { codeOf } from '#libs/errors';
 
 /** Node has no `openat`, but on Linux a path through a descriptor does the same. */
 const HAS_DESCRIPTOR_PATHS = process.platform === 'linux' && existsSync('/proc/self/fd');
@@ -9,8 +10,6 @@ export interface Owner {
   readonly uid: number;
   readonly gid: number;
 }
-
-export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 
 const SHORTAGES = ['EAGAIN', 'EMFILE', 'ENFILE', 'ENOMEM', 'ENOSPC', 'EDQUOT', 'EIO'];
 /** A machine that is short of something now may not be later. */

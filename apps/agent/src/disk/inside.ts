@@ -4,7 +4,8 @@ import { randomUUID } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import { lstat, open, readlink, rename, rm, writeFile, type FileHandle } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { codeOf, HeldDirectory, type Owner } from './held-directory.js';
+import { codeOf } from '#libs/errors';
+import { HeldDirectory, type Owner } from './held-directory.js';
 
 /** As Linux allows in one path. */
 const MAX_LINKS = 40;

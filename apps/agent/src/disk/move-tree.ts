@@ -1,5 +1,6 @@
 import { lchown, lstat, open, readdir, readlink, rename, rm, symlink, writeFile } from 'node:fs/promises';
-import { codeOf, type HeldDirectory } from './held-directory.js';
+import { codeOf } from '#libs/errors';
+import type { HeldDirectory } from './held-directory.js';
 import { openRegular } from './inside.js';
 
 /** For a destination on another file system, as `secrets` may be. */

@@ -2,7 +2,8 @@
 import type { Stats } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import type { DiskChunk, DiskCursor, DiskPiece } from '#libs/client';
-import { codeOf, HeldDirectory } from './held-directory.js';
+import { codeOf } from '#libs/errors';
+import { HeldDirectory } from './held-directory.js';
 import { openRegular } from './inside.js';
 
 /** In base64 this fits an agent's message with room to spare, and holds up no heartbeat. */

@@ -1,6 +1,7 @@
 // A log is the files `<log>.0`, `<log>.1`, ... Only the last grows, and the first ones are deleted as it rotates.
 import { appendFileSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { codeOf } from '#libs/errors';
 
 /** In order. */
 export function logIndexes(log: string): number[] {
@@ -9,7 +10,7 @@ export function logIndexes(log: string): number[] {
   try {
     names = readdirSync(dirname(log));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    if (codeOf(error) === 'ENOENT') return [];
     throw error;
   }
   return names

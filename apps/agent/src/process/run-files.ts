@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TaskSpec } from '#libs/domain';
+import { codeOf } from '#libs/errors';
 
 const MIB = 1024 * 1024;
 
@@ -63,7 +64,7 @@ export class RunFiles {
     try {
       return readFileSync(join(this.directory, name), 'utf8');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return '';
+      if (codeOf(error) === 'ENOENT') return '';
       throw error;
     }
   }

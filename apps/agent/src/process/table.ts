@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { codeOf } from '#libs/errors';
 
 /** Tasks that stop together share one listing, at the price of this wait. */
 const SHARING_WINDOW_MS = 5;
@@ -50,7 +51,7 @@ function readStat(pid: number, boot: string): ProcessInfo | undefined {
     stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
   } catch (error) {
     // Any other error, such as a lack of descriptors, must not pass for the end of a process.
-    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    if (['ENOENT', 'ESRCH', 'EACCES', 'EPERM'].includes(codeOf(error))) return undefined;
     throw error;
   }
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

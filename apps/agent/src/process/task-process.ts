@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timeOfDayMs } from '#libs/clock';
+import { codeOf } from '#libs/errors';
 import type { RunFiles } from './run-files.js';
 import { isSameProcess, type ProcessInfo, type ProcessTable } from './table.js';
 import { ProcessTree, type Run } from './tree.js';
@@ -18,7 +19,7 @@ export function sendSignal(pid: number, signal: string): void {
     process.kill(pid, signal);
   } catch (error) {
     // It has gone meanwhile, or become another user's, in which case it is waited for.
-    if (!['ESRCH', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    if (!['ESRCH', 'EPERM'].includes(codeOf(error))) throw error;
   }
 }
 

@@ -1,9 +1,10 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { syncDirectory } from '#libs/durable';
 import { removeTree } from '../disk/remove-tree.js';
 import type { RunPlace } from '../drivers/index.js';
 import { RunFiles } from '../process/run-files.js';
-import { RecordFile, syncDirectory } from './record-file.js';
+import { RecordFile } from './record-file.js';
 import { orderRecords, progressRecords, type Order, type Progress } from './records.js';
 
 /** One allocation on disk: the agent's records under `state`, and the tasks' own files under `alloc`. */

@@ -1,6 +1,7 @@
-import { open, readFile, rename } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { decode, DecodeError, FIRST_LEVEL, notingOldVersions, type Family, type VersionName } from '#libs/domain';
+import { writeWhole } from '#libs/durable';
+import { codeOf } from '#libs/errors';
 
 /** What the files of one store share. */
 export interface FileFormat {
@@ -9,23 +10,6 @@ export interface FileFormat {
 }
 
 const UNTRACKED: FileFormat = { level: FIRST_LEVEL, noteOldVersion: () => undefined };
-
-export async function syncDirectory(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
-}
-
-async function replaceFile(path: string, text: string): Promise<void> {
-  const handle = await open(`${path}.new`, 'w', 0o600);
-  try {
-    await handle.writeFile(text);
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-  await rename(`${path}.new`, path);
-  await syncDirectory(dirname(path));
-}
 
 /** One record in one file, replaced atomically and durably. */
 export class RecordFile<Value> {
@@ -55,7 +39,7 @@ export class RecordFile<Value> {
         () => decode(this.records.schema, text),
       );
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+      if (codeOf(error) === 'ENOENT') return undefined;
       throw error instanceof DecodeError ? new DecodeError(`Cannot read ${this.path}: ${error.message}`) : error;
     }
   }
@@ -74,7 +58,7 @@ export class RecordFile<Value> {
   rewrite(): Promise<void> {
     return this.enqueue(async () => {
       const value = await this.read();
-      if (value !== undefined) await replaceFile(this.path, this.encode(value));
+      if (value !== undefined) await writeWhole(this.path, this.encode(value));
     });
   }
 
@@ -97,7 +81,7 @@ export class RecordFile<Value> {
     const text = this.latest ?? '';
     try {
       await this.prepare();
-      await replaceFile(this.path, text);
+      await writeWhole(this.path, text);
     } catch (error) {
       // Forgotten, so that saving the same value tries again.
       if (!this.hasQueuedWrite) this.latest = undefined;

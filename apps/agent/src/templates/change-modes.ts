@@ -1,5 +1,5 @@
 import type { TemplateSpec } from '#libs/domain';
-import { messageOf } from './findings.js';
+import { messageOf } from '#libs/errors';
 import type { ChangeScript, TemplateHost } from './host.js';
 
 async function runScript(host: TemplateHost, script: ChangeScript): Promise<void> {

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_NEEDS, MAX_RENDERED_LENGTH, needKey, type ClusterNeed, type Finding, type Need } from '#libs/domain';
-import { codeOf, isShortage } from '../disk/held-directory.js';
+import { codeOf, messageOf } from '#libs/errors';
+import { isShortage } from '../disk/held-directory.js';
 import { readInside, resolveInside } from '../disk/inside.js';
 import type { TemplateHost } from './host.js';
 
 /** After the API has refused a lookup, as when it is busy. */
 const ASK_AGAIN_MS = 2000;
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** What one task's templates have read. One long poll keeps the cluster's part current; through an outage it stands. */
 export class Findings {

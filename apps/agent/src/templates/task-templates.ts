@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { timeOfDayMs } from '#libs/clock';
 import { nsToMs } from '#libs/domain';
+import { messageOf } from '#libs/errors';
 import { Alarm } from '../alarm.js';
 import { isShortage } from '../disk/held-directory.js';
 import { applyChangeModes } from './change-modes.js';
-import { Findings, messageOf } from './findings.js';
+import { Findings } from './findings.js';
 import type { TemplateHost } from './host.js';
 import { Rendition } from './rendition.js';
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import { EXEC_LEASE_MS, type Call, type Outcome, type OutcomeOf } from '#libs/client';
+import { messageOf } from '#libs/errors';
 import type { Callee, NodeCalls } from '../agents/node-calls.js';
 import { HttpError, type Pass } from '../http/index.js';
 import { outputFrames, type ExecRequest } from './exec-frames.js';
@@ -16,7 +17,7 @@ const CLOSE = { normal: 1000, failed: 1011 };
 const MAX_REASON_BYTES = 123;
 
 function closeReason(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   return message.slice(0, new TextEncoder().encodeInto(message, new Uint8Array(MAX_REASON_BYTES)).read);
 }
 

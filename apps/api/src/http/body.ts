@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { z } from 'zod';
 import { describeIssues } from '#libs/domain';
+import { messageOf } from '#libs/errors';
 import { badRequest } from './errors.js';
 import { readBytes } from './read-bytes.js';
 
@@ -25,7 +26,7 @@ export function parseJson(bytes: Buffer, what: string): unknown {
     const text = utf8.decode(bytes);
     return text.trim() === '' ? undefined : JSON.parse(text);
   } catch (error) {
-    throw badRequest(`${what} is not valid JSON: ${error instanceof Error ? error.message : String(error)}`);
+    throw badRequest(`${what} is not valid JSON: ${messageOf(error)}`);
   }
 }
 

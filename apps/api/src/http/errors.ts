@@ -1,5 +1,7 @@
 import type { Refusal } from '#libs/domain';
 
+export { quote } from '#libs/domain';
+
 /** Thrown by any handler; answered as plain text, which the `nomad` CLI prints. */
 export class HttpError extends Error {
   override readonly name = 'HttpError';
@@ -43,11 +45,4 @@ export function found<Value>(value: Value | undefined, what: string): Value {
 export function accepted<Outcome extends { ok: true }>(outcome: Outcome | Refusal): Outcome {
   if (!outcome.ok) throw new HttpError(STATUS_OF_REFUSAL[outcome.code], outcome.message);
   return outcome;
-}
-
-/** Enough of a user's text to recognise it by. */
-const MAX_QUOTED_LENGTH = 160;
-
-export function quote(text: string): string {
-  return JSON.stringify(text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}...` : text);
 }

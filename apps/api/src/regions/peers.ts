@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { messageOf } from '#libs/errors';
 import { explainTlsError, type TlsFiles } from '#libs/transport';
 import { badRequest, FOR_HEADER, HttpError, MAX_HOPS, quote, regionsPassed, VIA_HEADER } from '../http/index.js';
 
@@ -44,7 +45,7 @@ export interface PeerAnswer {
 
 export function reasonOf(error: unknown): string {
   if (error instanceof AggregateError) return error.errors.map(reasonOf).join(', ');
-  return error instanceof Error ? error.message : String(error);
+  return messageOf(error);
 }
 
 /** The other regions. It is the only way out to them, and goes to no address but the configured ones. */

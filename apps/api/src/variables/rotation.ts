@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { variableKey, type Variable } from '#libs/domain';
+import { messageOf } from '#libs/errors';
 import { Writes } from '../access/index.js';
 import { badRequest, HttpError, type Call } from '../http/index.js';
 import { KeyHolders } from './key-holders.js';
@@ -108,7 +109,7 @@ export class Rotation {
     try {
       this.keyring.refresh();
     } catch (error) {
-      throw new HttpError(500, error instanceof Error ? error.message : String(error));
+      throw new HttpError(500, messageOf(error));
     }
   }
 

@@ -39,7 +39,6 @@ const regionFormatSchema = z.object({
 export type RegionFormat = z.infer<typeof regionFormatSchema>;
 
 const agentFormatSchema = z.object({ of: z.literal('agent'), id, nodeId: id, store: storeStatusSchema });
-export type AgentFormat = z.infer<typeof agentFormatSchema>;
 
 /** One row for the region, and one for each node that has an agent. */
 export const formatSchema = z.discriminatedUnion('of', [regionFormatSchema, agentFormatSchema]);

@@ -9,7 +9,6 @@ import type { JobSpec } from '../jobspec/spec.js';
 
 /** Where the job went when it arrived. It is stored with it, since a namespace's default pool can change. */
 const homeSchema = z.object({ region: z.string(), namespace: z.string(), pool: z.string() });
-export type JobHome = z.infer<typeof homeSchema>;
 
 const stored = asGiven.extend({ home: homeSchema.default({ region: 'global', namespace: '', pool: 'default' }) });
 

@@ -2,7 +2,7 @@ export { needsReplacement, sameSpec } from './compare.js';
 export { excessCount } from './count.js';
 export { diffJobs, type JobDiff } from './diff.js';
 export { nsToMs } from './duration.js';
-export { formatErrors, formatWarnings } from './format.js';
+export { formatErrors, formatWarnings, quote } from './format.js';
 export { groupOf, groupPorts, groupResources, mustStopFirst, surgeOf, volumeSource } from './group.js';
 export { jobInputSchema } from './input.js';
 export { isLauncher, runsOnEveryNode, runsOnSchedule, runsToCompletion, takesDispatches } from './kinds.js';

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
 import type { Logger } from 'pino';
+import { makeDirectory } from '#libs/durable';
 import { AppendQueue } from '../topics/append-queue.js';
 import { BATCH_BYTES, type Batch, type TopicName } from '../topics/topics.js';
-import { makeDirectory } from './durable.js';
 import type { Inspection } from './inspect.js';
 import { LocalTopic } from './local-topic.js';
 import { writeManifest, type Manifest } from './manifest.js';

@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
 import type { Logger } from 'pino';
+import { makeDirectory } from '#libs/durable';
 import { lockDirectory, type Unlock } from '#libs/lock';
 import { asError, LogDamaged, LogUnavailable } from '../errors.js';
 import type { Batch, TopicName, Topics } from '../topics/topics.js';
 import { either } from '../waiting.js';
 import { DiskTopic } from './disk-topic.js';
-import { makeDirectory } from './durable.js';
 import { inspectTopic, type Inspection } from './inspect.js';
 import type { LocalTopic } from './local-topic.js';
 import { MemoryTopic } from './memory-topic.js';

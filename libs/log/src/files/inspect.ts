@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
+import { nullIfMissing } from '#libs/errors';
 import { LogDamaged } from '../errors.js';
-import { nullIfMissing } from './durable.js';
 import { SEGMENT_HEADER_BYTES } from './format.js';
 import { manifestPath, readManifest, type Manifest } from './manifest.js';
 import { baseOffsetOf, Segment, segmentPath } from './segment.js';

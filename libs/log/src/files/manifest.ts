@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { z } from 'zod';
 import { decode } from '#libs/domain';
+import { writeWhole } from '#libs/durable';
+import { nullIfMissing } from '#libs/errors';
 import { LogDamaged } from '../errors.js';
-import { nullIfMissing, writeWhole } from './durable.js';
 import { FORMAT_VERSION } from './format.js';
 import { unknownFormat } from './segment.js';
 

@@ -1,8 +1,8 @@
 import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writeWhole } from '#libs/durable';
 import { LogDamaged } from '../errors.js';
 import { BATCH_BYTES } from '../topics/topics.js';
-import { writeWhole } from './durable.js';
 import {
   checkFrame,
   decodeSegmentHeader,

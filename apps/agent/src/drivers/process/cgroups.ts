@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../../disk/held-directory.js';
+import { codeOf } from '#libs/errors';
 import { sendSignal } from '../../process/task-process.js';
 
 /** Version 2 lets a group hold processes or limit its children, not both. So the agent moves down into this one. */

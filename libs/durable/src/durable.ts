@@ -1,10 +1,10 @@
 import { mkdir, open, rename } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
-/** The log holds job files, and so their environments. */
+/** The log and an agent's store hold job files, and so their environments. */
 const OWNER_ONLY = { file: 0o600, directory: 0o700 };
 
-async function syncDirectory(directory: string): Promise<void> {
+export async function syncDirectory(directory: string): Promise<void> {
   const handle = await open(directory, 'r');
   await handle.sync().finally(() => handle.close());
 }
@@ -28,10 +28,4 @@ export async function writeWhole(path: string, content: Buffer | string): Promis
   }
   await rename(staged, path);
   await syncDirectory(dirname(path));
-}
-
-/** For `catch`: turns "no such file" into null. */
-export function nullIfMissing(error: NodeJS.ErrnoException): null {
-  if (error.code === 'ENOENT') return null;
-  throw error;
 }

@@ -1,0 +1,1 @@
+export { makeDirectory, syncDirectory, writeWhole } from './durable.js';

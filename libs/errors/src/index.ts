@@ -1,0 +1,1 @@
+export { asError, codeOf, messageOf, nullIfMissing } from './thrown.js';
