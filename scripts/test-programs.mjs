@@ -40,9 +40,9 @@ async function nomad() {
   process.env.DROVER_TEST_NOMAD = await findNomad();
 }
 
-async function kcat() {
+async function installed(program) {
   const { findOnPath } = await fromDev('programs');
-  if (!findOnPath('kcat')) throw new Error('Install kcat.');
+  if (!findOnPath(program)) throw new Error(`Install ${program}.`);
 }
 
 /** For the tests that start a Docker engine, and make namespaces and cgroups. */
@@ -56,7 +56,8 @@ export const getProgram = {
   kafka,
   postgres,
   nomad,
-  kcat,
+  kcat: () => installed('kcat'),
+  chromium: () => installed('chromium'),
   root: asRoot,
   go: async () => (await sdks()).goProgram(),
   python: async () => (await sdks()).pythonProgram(),

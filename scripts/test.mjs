@@ -9,7 +9,8 @@ const LEFT_OUT = {
   kcat: 'test/api/inbox.kafka.test.ts',
   go: "the Go SDK's test in test/sdk",
   python: "python-nomad's test in test/sdk",
-  nomad: 'all of test/e2e',
+  nomad: 'all of test/e2e and test/web',
+  chromium: 'all of test/web',
 };
 
 installAndBuildIfNeeded();

@@ -11,6 +11,7 @@ export function sight(stack: Guarded): void {
       'node/pool/default/jobs',
       `history?node=${nodeId}`,
       'history?pool=default',
+      'nodes/usage',
     ];
     for (const route of routes) {
       // Together, since equal reads share one run.
@@ -58,6 +59,7 @@ export function sight(stack: Guarded): void {
       `allocation/${allocId}?at=${stack.region.index}&`,
       `allocation/${allocId.slice(0, 8)}/why?`,
       `history?alloc=${allocId}&`,
+      `availability?deployment=${deploymentId}&`,
       `evaluation/${evalId}?`,
       `evaluation/${evalId}/allocations?`,
       `deployment/${deploymentId}?`,

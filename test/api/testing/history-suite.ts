@@ -115,6 +115,41 @@ export function historySuite(databaseOf: (region: Region) => ApiOptions['databas
     });
   });
 
+  describe('availability', () => {
+    const countsOf = ({ Samples }: { Samples: { Available: number }[] }) => Samples.map(({ Available }) => Available);
+
+    test("counts a drain's copies commit by commit, also once they are collected", async () => {
+      const where = { NodePool: 'charted', count: 2 };
+      const drained = await region.addNode('leaving', { pool: 'charted' });
+      await region.run(jobFile('charted', where));
+      await region.settle('charted');
+      expect((await api.get(`availability?node=${drained}`)).status).toBe(404);
+      await region.addNode('staying', { pool: 'charted' });
+      // So that the drain is not in the same millisecond as what came before it.
+      const settledMs = region.log.state.position.timeMs;
+      await until(() => region.log.nowMs() > settledMs, { pollMs: 1 });
+      const { ID } = await api.put('drains', { NodeIDs: [drained] });
+      await until(async () => {
+        await region.settle('charted');
+        return (await api.read(`drain/${ID}`)).Status === 'complete';
+      });
+      await region.settle('charted');
+      const { Groups } = await api.read(`availability?drain=${ID}`);
+      expect(Groups).toMatchObject([{ JobID: 'charted', Count: 2 }]);
+      expect(countsOf(Groups[0])).toEqual([2, 1, 2, 1, 2]);
+
+      await api.put('system/gc');
+      expect(await api.ids(`node/${drained}/allocations`)).toEqual([]);
+      expect(await api.read(`availability?node=${drained}`)).toMatchObject({ Groups, Truncated: false });
+    });
+
+    test.each([
+      ['', 400],
+      ['node=a&drain=b', 400],
+      ['deployment=nothing', 404],
+    ])('?%s answers %d', async (query, status) => expect((await api.get(`availability?${query}`)).status).toBe(status));
+  });
+
   describe('history and why', () => {
     test('a collected allocation, and its replacement, lead back to the drain', async () => {
       const { Chain } = await api.read(`allocation/${allocId}/why`);
