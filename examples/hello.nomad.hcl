@@ -39,9 +39,11 @@ job "hello" {
     }
 
     service {
-      name     = "hello"
-      provider = "nomad"
-      port     = "http"
+      name        = "hello"
+      provider    = "nomad"
+      port        = "http"
+      tags        = ["live"]
+      canary_tags = ["canary"]
 
       check {
         type     = "http"

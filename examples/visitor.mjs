@@ -1,4 +1,4 @@
-// The customer of docs/tutorial.md. Ten times a second it looks up the service "hello" and calls the next copy.
+// The customer of docs/tutorial.md. Ten times a second it looks up the service "hello" and calls a live copy.
 // It prints each new answer, and a count of failures on Ctrl-C.
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -12,10 +12,10 @@ async function get(url) {
   return response;
 }
 
-async function visit(turn) {
+async function visit() {
   const copies = await (await get(`${API}/v1/service/hello`)).json();
-  if (copies.length === 0) throw new Error('no copy is running');
-  const copy = copies[turn % copies.length];
+  const copy = copies.find(({ Tags }) => Tags.includes('live'));
+  if (!copy) throw new Error('no copy is live');
   return (await get(`http://${copy.Address}:${copy.Port}/`)).text();
 }
 
@@ -29,7 +29,7 @@ process.on('SIGINT', () => {
 });
 
 for (;;) {
-  const answer = await visit(visits).catch((error) => {
+  const answer = await visit().catch((error) => {
     failures++;
     return `Failed: ${error.cause?.message ?? error.message}`;
   });

@@ -6,7 +6,7 @@ import { checkout } from '../support/drover-process.js';
 import { CTRL_C, differences, type Step, stepsOf } from './transcript.js';
 
 /** A reader takes a while to type, and looks again if it is too early. What changes something gets one try. */
-const ONLY_LOOKS = /^drover (\w+ status|logs|why|history|node drain --dry-run)\b/;
+const ONLY_LOOKS = /^drover (\w+ status|service info|logs|why|history|node drain --dry-run)\b/;
 const LOOK_AGAIN_MS = 500;
 
 let cluster: Cluster;
