@@ -329,14 +329,19 @@ export function projectionSuite(backend: Backend): void {
     await region.settle('web');
     const ignore = () => undefined;
     const manager = { acl: Authorizer.MANAGEMENT, caller: {}, path: '/jobs', query: new Query('') };
+    const asCall = (call: object) => Object.assign(call, { confirm: ignore, header: ignore }) as unknown as Call;
     const list = (call: object) =>
-      reads.stored(Object.assign(call, { confirm: ignore, header: ignore }) as unknown as Call, async (reader) =>
-        (await reader.list('jobs')).map(({ row }) => row.jobId),
-      );
+      reads.stored(asCall(call), async (reader) => (await reader.list('jobs')).map(({ row }) => row.jobId));
+    const seesAll = (call: typeof manager) => reads.history(asCall(call), async () => call.acl.isManagement);
     const revoked = { ...manager };
     const first = list(revoked);
     revoked.acl = new Authorizer([]);
     expect(await Promise.all([list(manager), first.then(() => list(manager))])).toEqual(['["web"]', '["web"]']);
+
+    const expired = { ...manager };
+    const together = Promise.all([seesAll(expired), seesAll(manager)]);
+    expired.acl = new Authorizer([]);
+    expect(await together).toEqual(['false', 'true']);
   });
 
   test('a commit that a blocked read waits for does not linger, also after a hurry during a write', async () => {

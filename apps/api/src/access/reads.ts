@@ -54,7 +54,7 @@ function bytesOf(rendered: Rendered): number {
 
 /** Answers reads: sees every answered write, blocks on `?index`, and sets Nomad's headers. Each returns JSON text. */
 export class Reads {
-  private readonly inFlight = new Map<string, Promise<Reading<Rendered>>>();
+  private readonly inFlight = new Map<string, { by: Call; reading: Promise<Reading<Rendered>> }>();
   private readonly commits = new Watches();
   /** The last commit that may have changed what someone may see. */
   private accessIndex = 0;
@@ -90,7 +90,7 @@ export class Reads {
       const read = (reader: Reader): Promise<Rendered> => render(call, () => work(screened(reader, acl)));
       return (
         projection.recall<Rendered>(name) ??
-        this.shared(name, () => projection.read(read, keep ? { name, bytesOf } : undefined))
+        this.shared(call, name, () => projection.read(read, keep ? { name, bytesOf } : undefined))
       );
     });
   }
@@ -99,7 +99,7 @@ export class Reads {
   history(call: Call, work: (history: HistoryReader) => Promise<unknown>, upTo?: number): Promise<Json> {
     const { projection } = this;
     return this.serve(call, projection.historyChanged.bind(projection), () =>
-      this.shared(this.nameOf(call), () =>
+      this.shared(call, this.nameOf(call), () =>
         projection.readHistory((history) => render(call, () => work(history)), upTo),
       ),
     );
@@ -139,14 +139,18 @@ export class Reads {
     return `${viewer} ${call.path}?${call.query.without('index', 'wait', 'stale')} ${variant}`;
   }
 
-  private shared(name: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
+  private shared(call: Call, name: string, read: () => Promise<Reading<Rendered>>): Promise<Reading<Rendered>> {
     const key = `${this.log.state.position.index} ${name}`;
-    let reading = this.inFlight.get(key);
-    if (!reading) {
-      reading = read().finally(() => this.inFlight.delete(key));
-      this.inFlight.set(key, reading);
+    const begun = this.inFlight.get(key);
+    if (!begun) {
+      const reading = read().finally(() => this.inFlight.delete(key));
+      this.inFlight.set(key, { by: call, reading });
+      return reading;
     }
-    return reading;
+    if (!call.caller || !call.acl.isManagement) return begun.reading;
+    // Only managers share across tokens, and the work sees less if the one who began it loses theirs meanwhile.
+    const take = (): Promise<Reading<Rendered>> => (begun.by.acl.isManagement ? begun.reading : read());
+    return begun.reading.then(take, take);
   }
 
   private async serve(
