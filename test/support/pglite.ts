@@ -5,14 +5,14 @@ import { cp, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import type { DatabaseLocation } from '#libs/projections';
-import { Pglite } from '../../libs/projections/src/pglite.js';
+import { Pglite } from '../../libs/projections/src/database/pglite.js';
 import { checkout } from './drover-process.js';
 
 /** It has no tables of Drover's, so only these decide what it holds. */
 const MADE_FROM = [
   'node_modules/@electric-sql/pglite/package.json',
-  'libs/projections/src/pglite.ts',
-  'libs/projections/src/pglite-worker.ts',
+  'libs/projections/src/database/pglite.ts',
+  'libs/projections/src/database/pglite-worker.ts',
 ];
 
 async function template(): Promise<string> {

@@ -1,12 +1,12 @@
-export { PostgresClient } from './client.js';
-export { Database, type DatabaseLocation } from './database.js';
+export { PostgresClient } from './database/client.js';
+export { Database, type DatabaseLocation } from './database/database.js';
 export { ProjectionMismatch, ProjectionUnavailable, TooManyReads } from './errors.js';
 export type { HistoryReader, Place } from './history/history-reader.js';
 export type { Revised, Revisions } from './history/lines.js';
 export { Projection, type Reading } from './projection.js';
-export { Reader, type Entry, type Selection } from './reader.js';
+export { Reader, type Entry, type Selection } from './read/reader.js';
 export { registrationChanges } from './services.js';
 export type { Bodies, Scope, Table } from './tables.js';
-export { checkDatabaseAccess } from './ssl.js';
-export { Watches, type Seen } from './watches.js';
-export { verify, type Verdict } from './verify.js';
+export { checkDatabaseAccess } from './database/ssl.js';
+export { Watches, type Seen } from './read/watches.js';
+export { verify, type Verdict } from './audit/verify.js';

@@ -1,16 +1,16 @@
 import { DecodeError } from '#libs/domain';
-import type { Sql } from './database.js';
+import type { Sql } from './database/database.js';
 import { DatabaseFailure, TooManyReads } from './errors.js';
 import { Chronicler } from './history/chronicler.js';
 import { HistoryReader } from './history/history-reader.js';
 import { readHistoryPosition } from './history/store.js';
-import { KeptAnswers } from './kept-answers.js';
+import { KeptAnswers } from './read/kept-answers.js';
 import { unavailable } from './progress.js';
-import { Projector, type ProjectorOptions } from './projector.js';
-import { Reader } from './reader.js';
-import { Slots } from './slots.js';
-import { SELECT_POSITION, type PositionRow } from './store.js';
-import { MAX_BLOCKED_READS, type Seen } from './watches.js';
+import { Projector, type ProjectorOptions } from './write/projector.js';
+import { Reader } from './read/reader.js';
+import { Slots } from './read/slots.js';
+import { SELECT_POSITION, type PositionRow } from './write/store.js';
+import { MAX_BLOCKED_READS, type Seen } from './read/watches.js';
 
 /** Room for every blocked read to wake at once, and as many again. */
 const MAX_PENDING_READS = 2 * MAX_BLOCKED_READS;

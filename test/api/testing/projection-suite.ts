@@ -5,7 +5,7 @@ import { until } from '../../support/until.js';
 import { Reads } from '../../../apps/api/src/access/reads.js';
 import type { Call } from '../../../apps/api/src/http/call.js';
 import { Query } from '../../../apps/api/src/http/query.js';
-import { Projector } from '../../../libs/projections/src/projector.js';
+import { Projector } from '../../../libs/projections/src/write/projector.js';
 import { HISTORY_TABLES, LAYOUTS, POSITION_TABLE, SQL_TABLES } from '../../../libs/projections/src/tables.js';
 import { jobFile, logger, Region, service, TEST_TIMEOUT_MS } from './region.js';
 

@@ -1,12 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { variableKey, type Items, type Variable, type VariableCommand, type VariableName } from '#libs/domain';
+import { timeOfDayMs } from '#libs/clock';
+import {
+  liveLockOf,
+  variableKey,
+  type Items,
+  type Variable,
+  type VariableCommand,
+  type VariableName,
+} from '#libs/domain';
 import { Writes } from '../access/index.js';
 import { badRequest, HttpError, type Call } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { variableNameOf, variableWriteOf, type VariableWrite } from './bodies.js';
 import { KeyError, Keyring } from './keyring.js';
 import { Rotation } from './rotation.js';
-import { blankHeading, liveLockOf, variableShape } from './shape.js';
+import { blankHeading, variableShape } from './shape.js';
 
 const LOCK_OPERATIONS = ['lock-acquire', 'lock-renew', 'lock-release'] as const;
 
@@ -88,7 +96,7 @@ export class VariableWrites {
     const row = this.current(name);
     const mayRead = acl.variable(name.namespace, name.path, 'read');
     const body =
-      row && !liveLockOf(row)
+      row && !liveLockOf(row, timeOfDayMs())
         ? variableShape(row, mayRead ? this.itemsOf(row) : undefined)
         : variableShape(blankHeading(name));
     return { status: 409, body };

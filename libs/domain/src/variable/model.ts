@@ -13,6 +13,11 @@ export type Sealed = z.infer<typeof sealed>;
 const lockTerms = z.object({ id, ttlMs: whole, delayMs: whole });
 export type LockTerms = z.infer<typeof lockTerms>;
 
+/** A lapsed lock stays in the row until the next write. */
+export function liveLockOf({ lock }: Pick<Variable, 'lock'>, nowMs: number): Variable['lock'] {
+  return lock && lock.lapsesAtMs > nowMs ? lock : null;
+}
+
 export const variableSchema = z.object({
   ...name,
   sealed,

@@ -1,5 +1,5 @@
 import { decodeProjected, DecodeError, firstDifference, type Applied, type State } from '#libs/domain';
-import type { Database } from '../database.js';
+import type { Database } from '../database/database.js';
 import { column, COMMITS_TABLE, SUBJECTS_TABLE } from '../tables.js';
 import { chapterOf, type Chapter, type RevisedTable } from './chapter.js';
 import { decodeRevision } from './lines.js';

@@ -1,6 +1,6 @@
 import { decodeProjected, type Dated, type Decisions, type Subject } from '#libs/domain';
-import type { Sql } from '../database.js';
-import { Reader } from '../reader.js';
+import type { Sql } from '../database/database.js';
+import { Reader } from '../read/reader.js';
 import { column, COMMITS_TABLE, SUBJECTS_TABLE, textOf } from '../tables.js';
 import { ANY_CHAPTER } from './chronicler.js';
 import { Lifelines } from './lifelines.js';

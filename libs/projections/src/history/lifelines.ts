@@ -1,6 +1,6 @@
 import { rowSubject, type Allocation, type AllocationRevision } from '#libs/domain';
 import { decodeBody } from '../codec.js';
-import type { Sql } from '../database.js';
+import type { Sql } from '../database/database.js';
 import { column, COMMITS_TABLE, LAYOUTS, SUBJECTS_TABLE, type Scope } from '../tables.js';
 import { decodeRevision } from './lines.js';
 

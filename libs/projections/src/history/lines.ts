@@ -2,7 +2,7 @@
 // JSON holds no raw newline or tab.
 import { decodeProjected, encodeProjected, type HistoryEntry, type Subject } from '#libs/domain';
 import { decodeBody, decodeDerived, encodeBody, encodeDerived } from '../codec.js';
-import type { Entry } from '../reader.js';
+import type { Entry } from '../read/reader.js';
 import type { RevisedTable, Revision } from './chapter.js';
 
 export function encodeEntries(entries: readonly HistoryEntry[], level: number): string {

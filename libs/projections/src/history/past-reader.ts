@@ -1,6 +1,6 @@
 import { rowSubject } from '#libs/domain';
-import type { Sql } from '../database.js';
-import { Reader, type Entry } from '../reader.js';
+import type { Sql } from '../database/database.js';
+import { Reader, type Entry } from '../read/reader.js';
 import { column, COMMITS_TABLE, SUBJECTS_TABLE, type Table } from '../tables.js';
 import { decodeRevision } from './lines.js';
 import { isFindable } from './store.js';

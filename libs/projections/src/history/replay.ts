@@ -1,5 +1,5 @@
 import { forkState, type Applied, type Change, type State, type TableName, type Rows } from '#libs/domain';
-import type { ProjectedLog } from '../projector.js';
+import type { ProjectedLog } from '../write/projector.js';
 import { chapterOf, type Chapter } from './chapter.js';
 
 type Restorable = { readonly [Name in TableName]: { restore(key: string, row: Rows[Name] | undefined): void } };

@@ -1,6 +1,6 @@
 import { encodeProjected, rowSubject, type Subject } from '#libs/domain';
-import { arrayOf } from '../arrays.js';
-import type { Database, Sql } from '../database.js';
+import { arrayOf } from '../database/arrays.js';
+import type { Database, Sql } from '../database/database.js';
 import { DatabaseFailure } from '../errors.js';
 import { column, COMMITS_TABLE, HISTORY_POSITION_TABLE, SUBJECTS_TABLE } from '../tables.js';
 import type { Chapter, RevisedTable } from './chapter.js';
@@ -81,7 +81,13 @@ class Write {
     await sql(
       `INSERT INTO ${SUBJECTS_TABLE}
        SELECT * FROM unnest($1::text[], $2::bigint[], $3::integer[], $4::boolean[], $5::boolean[])`,
-      [arrayOf('text', names), arrayOf('bigint', indexes), arrayOf('integer', lines), arrayOf('boolean', listings), arrayOf('boolean', decisions)],
+      [
+        arrayOf('text', names),
+        arrayOf('bigint', indexes),
+        arrayOf('integer', lines),
+        arrayOf('boolean', listings),
+        arrayOf('boolean', decisions),
+      ],
     );
   }
 }

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { pino } from 'pino';
-import { startPostgres, type TestPostgres } from '../../../test/support/postgres.js';
-import { until } from '../../../test/support/until.js';
+import { startPostgres, type TestPostgres } from '../../../../test/support/postgres.js';
+import { until } from '../../../../test/support/until.js';
 import { Database } from './database.js';
 import { checkDatabaseAccess } from './ssl.js';
 

@@ -2,9 +2,9 @@ import pg from 'pg';
 import type { Logger } from 'pino';
 import { DataSource, QueryFailedError, type QueryRunner } from 'typeorm';
 import { PostgresClient } from './client.js';
-import { DatabaseFailure, messageOf } from './errors.js';
+import { DatabaseFailure, messageOf } from '../errors.js';
 import { migrate } from './migrate.js';
-import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
+import { MIGRATIONS, MIGRATIONS_TABLE } from '../migrations/index.js';
 import { Pglite } from './pglite.js';
 import { CONNECT_TIMEOUT_MS, negotiate, type Route } from './ssl.js';
 

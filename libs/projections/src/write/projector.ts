@@ -3,13 +3,13 @@ import type { Logger } from 'pino';
 import type { Applied } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import { Gatherer, type Batch } from './batch.js';
-import type { Database } from './database.js';
-import { messageOf, ProjectionMismatch } from './errors.js';
+import type { Database } from '../database/database.js';
+import { messageOf, ProjectionMismatch } from '../errors.js';
 import { divergence, type Mark } from './divergence.js';
-import { Progress } from './progress.js';
+import { Progress } from '../progress.js';
 import { forgetPosition, storedMark, writeBatch } from './store.js';
-import { POSITION_TABLE } from './tables.js';
-import { Watches } from './watches.js';
+import { POSITION_TABLE } from '../tables.js';
+import { Watches } from '../read/watches.js';
 
 /** A few seconds of writing. Past it the backlog is dropped, and those commits are read from the log again. */
 export const MAX_BACKLOG_ROWS = 50_000;

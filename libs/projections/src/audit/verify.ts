@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import { auditLog, type Topics } from '#libs/log';
-import type { Database } from './database.js';
-import { HistoryAudit } from './history/audit.js';
-import { readHistoryPosition } from './history/store.js';
+import type { Database } from '../database/database.js';
+import { HistoryAudit } from '../history/audit.js';
+import { readHistoryPosition } from '../history/store.js';
 import { RowAudit } from './row-audit.js';
-import { readPosition } from './store.js';
+import { readPosition } from '../write/store.js';
 
 /** Enough to see a pattern. One is enough to rebuild. */
 const MAX_DIFFERENCES = 20;

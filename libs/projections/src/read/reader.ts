@@ -1,6 +1,6 @@
-import { decodeDerived, decodeWholeBody } from './codec.js';
-import type { Sql } from './database.js';
-import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from './tables.js';
+import { decodeDerived, decodeWholeBody } from '../codec.js';
+import type { Sql } from '../database/database.js';
+import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from '../tables.js';
 
 export interface Entry<Name extends Table> {
   readonly row: Bodies[Name];

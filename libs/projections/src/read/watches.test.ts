@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { TooManyReads } from './errors.js';
+import { TooManyReads } from '../errors.js';
 import { Watches } from './watches.js';
 
 const HOUR_MS = 3_600_000;

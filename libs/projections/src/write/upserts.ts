@@ -1,7 +1,7 @@
-import { arrayOf, type ElementType, type Value } from './arrays.js';
+import { arrayOf, type ElementType, type Value } from '../database/arrays.js';
 import type { RowWrite } from './batch.js';
-import { encodeBody, encodeDerived } from './codec.js';
-import { column, LAYOUTS, type Table } from './tables.js';
+import { encodeBody, encodeDerived } from '../codec.js';
+import { column, LAYOUTS, type Table } from '../tables.js';
 
 /** A statement of this size takes a fraction of a second, and needs little memory on either side. */
 const MAX_STATEMENT_ROWS = 1000;

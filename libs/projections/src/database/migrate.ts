@@ -1,7 +1,7 @@
 import { MigrationExecutor, type DataSource, type QueryRunner } from 'typeorm';
-import { ProjectionMismatch } from './errors.js';
-import { MIGRATIONS, MIGRATIONS_TABLE } from './migrations/index.js';
-import { HISTORY_TABLES, POSITION_TABLE, SQL_TABLES } from './tables.js';
+import { ProjectionMismatch } from '../errors.js';
+import { MIGRATIONS, MIGRATIONS_TABLE } from '../migrations/index.js';
+import { HISTORY_TABLES, POSITION_TABLE, SQL_TABLES } from '../tables.js';
 
 /** "drov" in ASCII. Held until the transaction ends, so that APIs which start together migrate in turn. */
 const MIGRATION_LOCK = 0x64726f76;

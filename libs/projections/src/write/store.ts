@@ -1,8 +1,8 @@
 import type { Batch } from './batch.js';
-import type { Database, Sql } from './database.js';
-import { ProjectionMismatch } from './errors.js';
+import type { Database, Sql } from '../database/database.js';
+import { ProjectionMismatch } from '../errors.js';
 import type { Mark } from './divergence.js';
-import { HISTORY_POSITION_TABLE, POSITION_TABLE, SQL_TABLES } from './tables.js';
+import { HISTORY_POSITION_TABLE, POSITION_TABLE, SQL_TABLES } from '../tables.js';
 import { upsertsOf } from './upserts.js';
 
 export const SELECT_POSITION = `SELECT log_id, commit_index, commit_time_ms FROM ${POSITION_TABLE}`;
@@ -64,7 +64,9 @@ export async function writeBatch(
   const index = await database.transaction('write', async (sql) => {
     let isFirst = true;
     for (const upserts of upsertsOf(rows)) {
-      const statement = isFirst ? upserts.after(COMPARE_AND_SET, [logId, from, to, timeMs]) : upserts.after('SELECT 1', []);
+      const statement = isFirst
+        ? upserts.after(COMPARE_AND_SET, [logId, from, to, timeMs])
+        : upserts.after('SELECT 1', []);
       if ((await sql(...statement)).length === 0) return (await claim(sql, logId)).index;
       isFirst = false;
     }

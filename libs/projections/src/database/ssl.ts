@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { explainTlsError, TlsFiles, type NamedFile } from '#libs/transport';
 import { PostgresClient } from './client.js';
-import { messageOf } from './errors.js';
+import { messageOf } from '../errors.js';
 
 export const CONNECT_TIMEOUT_MS = 5000;
 

@@ -1,11 +1,11 @@
 import { DecodeError, firstDifference, type Applied, type State } from '#libs/domain';
-import { Gatherer, type RowWrite } from './batch.js';
-import { decodeBody, decodeDerived } from './codec.js';
-import type { Database } from './database.js';
-import type { Mark } from './divergence.js';
-import { readPosition } from './store.js';
-import { column, LAYOUTS, type Table } from './tables.js';
-import { COLUMNS } from './upserts.js';
+import { Gatherer, type RowWrite } from '../write/batch.js';
+import { decodeBody, decodeDerived } from '../codec.js';
+import type { Database } from '../database/database.js';
+import type { Mark } from '../write/divergence.js';
+import { readPosition } from '../write/store.js';
+import { column, LAYOUTS, type Table } from '../tables.js';
+import { COLUMNS } from '../write/upserts.js';
 
 /** Rows a statement. No transaction is longer than that, so the projector and reads go on. */
 const CHUNK_ROWS = 500;

@@ -1,5 +1,5 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { TooManyReads } from './errors.js';
+import { TooManyReads } from '../errors.js';
 import { Slots } from './slots.js';
 
 afterEach(() => void jest.useRealTimers());

@@ -1,6 +1,6 @@
 import { formatLevelOf, type Applied, type State } from '#libs/domain';
-import { registrationChanges } from './services.js';
-import { derivedOf, isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from './tables.js';
+import { registrationChanges } from '../services.js';
+import { derivedOf, isStored, LAYOUTS, watchKey, type Bodies, type Lookups, type Table } from '../tables.js';
 
 /** The last state of one row within a batch. */
 interface Touched<Name extends Table = Table> {

@@ -1,4 +1,4 @@
-import { TooManyReads } from './errors.js';
+import { TooManyReads } from '../errors.js';
 
 /** Once the queue is this far behind, a newcomer is refused at once rather than kept waiting in vain. */
 const MAX_BACKLOG_MS = 3000;

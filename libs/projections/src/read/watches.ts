@@ -1,4 +1,4 @@
-import { TooManyReads } from './errors.js';
+import { TooManyReads } from '../errors.js';
 
 /** Each costs a socket and a few kilobytes. */
 export const MAX_BLOCKED_READS = 10_000;
