@@ -50,11 +50,12 @@ test('on a full disk the embedded stack answers no write and stops no task, and 
   const large = { ...jobOf({ id: 'during', count: 0, config: tasks.config }), Meta: { text: 'x'.repeat(100_000) } };
   let isAnswered = false;
   const during = client.ask('PUT', 'jobs', { Job: large }).finally(() => (isAnswered = true));
-  const health = await until(async () => {
-    const { status, text } = await client.ask('GET', 'status/leader');
-    return status !== 200 && text;
+  // The database may find the disk full before the log does.
+  await until(async () => {
+    const health = await client.ask('GET', 'status/leader');
+    expect(health).toMatchObject({ status: 503, text: expect.stringMatching(/Cannot write to .*ENOSPC/) });
+    return true;
   });
-  expect(health).toMatch(/Cannot write to .*ENOSPC/);
   expect(await client.ask('PUT', 'namespace/refused', { Name: 'refused' })).toMatchObject({ status: 503 });
   expect(isAnswered && (await during).status).not.toBe(200);
 
