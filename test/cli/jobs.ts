@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { gateTo } from './testing/gate.js';
 import { jobFile, type Operator } from './testing/operator.js';
 
 export function jobs(operator: Operator): void {
@@ -40,14 +41,25 @@ export function jobs(operator: Operator): void {
     expect(await operator.say('job inspect -hcl -version 0 shop')).toBe(jobFile('shop', { count: 3 }));
   });
 
-  test('status and why say why a job is not placed, and a failed deployment fails its watcher', async () => {
-    const run = operator.start('job run -');
+  test('status and why say why a job is not placed, and its watchers learn of its failure despite an outage', async () => {
+    const gate = await gateTo(operator.env.NOMAD_ADDR);
+    const events = operator.start('events -f -topic Deployment:shop-big', gate.env);
+    await events.shows('Following events');
+    const run = operator.start('job run -', gate.env);
     const finished = run.finish(jobFile('shop-big', { memory: 9_999_999 }));
     const reason = '"memory" is exhausted on 2 nodes';
     await run.shows(`no node for 1 copy: ${reason}`);
     for (const output of await Promise.all([operator.say('job status shop-'), operator.say('why shop-big')]))
       expect(output).toContain(reason);
+    gate.cut();
+    await Promise.all([run.shows('Trying again'), events.shows('Trying again')]);
     await operator.say('deployment fail shop-big');
+    gate.mend();
+    await events.shows('of shop-big failed');
+    await events.interrupt();
+    const indexes = events.stdout.match(/(?<=^\S+ +)\d+/gm);
+    expect(indexes).toEqual([...new Set(indexes)]);
+    expect(events.stdout).toMatch(/of shop-big running.*of shop-big failed/s);
     expect(await finished).toMatchObject({ code: 1, stdout: expect.stringContaining('finished with status "failed"') });
   });
 
