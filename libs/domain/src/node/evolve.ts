@@ -4,7 +4,7 @@ import { markInOperation } from '../drain/evolve.js';
 import { forgetStore } from '../format/evolve.js';
 import { poolEvolvers } from '../pool/evolve.js';
 import type { Evolvers } from '../state/evolve.js';
-import { indexesAt, stampsAt } from '../state/stamps.js';
+import { indexesAt } from '../state/stamps.js';
 import type { NodeEvent } from './events.js';
 import { ELIGIBLE_AT_START, type Node, type NodeStatus } from './model.js';
 import { updateNode } from './update.js';
