@@ -65,16 +65,18 @@ test('SIGTERM of one of each service fails no request, and ends a followed log c
   const [{ ID }] = await rig.client.json<[{ ID: string }]>('GET', 'job/everywhere/allocations');
   const followed = await fetch(`${rig.client.urls[0]}/v1/client/fs/logs/${ID}?task=task&type=stdout&follow=true`);
   const stopped = [rig.writer, ...['api-1', 'drainer-1', 'provisioner-1'].map((name) => rig.named(name))];
+  let failures: unknown;
   await run.underLoad(async () => {
     for (const service of stopped) {
       expect(await service.stop()).toBe('exited with code 0');
       await run.untilWritten();
     }
     await run.traffic.stop();
-    expect(run.traffic.failures).toEqual([]);
+    failures = [...run.traffic.failures]; // Judged once the cluster is whole again, which later tests need.
     await Promise.all(stopped.map((service) => service.start()));
     run.traffic.start();
   });
+  expect(failures).toEqual([]);
   expect(rig.writer).not.toBe(stopped[0]);
   expect([followed.status, await followed.text()]).toEqual([200, expect.any(String)]);
 });
