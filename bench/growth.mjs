@@ -79,11 +79,21 @@ async function churn(target, commits) {
   const young = await startCluster(target, SCALES.usual, PORTS.young);
   await fill(young);
   await young.settle();
-  console.log(`Drover's PSS before a restart: young ${droverMiB(young).toFixed(0)}, old ${droverMiB(old).toFixed(0)} MiB`);
+  console.log(
+    `Drover's PSS before a restart: young ${droverMiB(young).toFixed(0)}, old ${droverMiB(old).toFixed(0)} MiB`,
+  );
   const samples = [];
   for (let run = 0; run < RESTARTS; run++) samples.push({ young: await restart(young), old: await restart(old) });
-  for (const [figure, name] of [['seconds', 'restart → first write (s)'], ['mebibytes', "Drover's PSS after it (MiB)"]]) {
-    const [ofYoung, ofOld] = ['young', 'old'].map((which) => percentile(samples.map((sample) => sample[which][figure]), 0.5));
+  for (const [figure, name] of [
+    ['seconds', 'restart → first write (s)'],
+    ['mebibytes', "Drover's PSS after it (MiB)"],
+  ]) {
+    const [ofYoung, ofOld] = ['young', 'old'].map((which) =>
+      percentile(
+        samples.map((sample) => sample[which][figure]),
+        0.5,
+      ),
+    );
     console.log(`${name}: young ${ofYoung.toFixed(1)}, old ${ofOld.toFixed(1)}, ${(ofOld / ofYoung).toFixed(2)}×`);
   }
 }

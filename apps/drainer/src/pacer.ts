@@ -1,4 +1,12 @@
-import { concernsDrainer, proposeDrainSteps, StalledServices, type Change, type DrainStep, type Inputs, type State } from '#libs/domain';
+import {
+  concernsDrainer,
+  proposeDrainSteps,
+  StalledServices,
+  type Change,
+  type DrainStep,
+  type Inputs,
+  type State,
+} from '#libs/domain';
 
 /** A proposal that the writer passed over, or never answered, is made again after this. */
 const RETRY_MS = 500;

@@ -39,7 +39,9 @@ export class DrainsController {
   @Get('drains')
   list(@Incoming() call: Call): Promise<Json> {
     const present = each<'drainOperations'>(({ row }) => operationShape(call.acl, this.writes.state, row));
-    return this.reads.stored(call, (reader) => readPage(reader, call.query, { table: 'drainOperations' }, present), { keep: false });
+    return this.reads.stored(call, (reader) => readPage(reader, call.query, { table: 'drainOperations' }, present), {
+      keep: false,
+    });
   }
 
   @Put('drains')

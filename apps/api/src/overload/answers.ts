@@ -18,7 +18,8 @@ export class UnsentAnswers {
   /** Null if there is no room. An answer that is larger than the limit goes out alone. */
   hold(answer: string | Buffer, mayRefuse: boolean): HeldAnswer | null {
     const holders = typeof answer === 'string' ? 0 : (this.holders.get(answer) ?? 0);
-    if (holders === 0 && mayRefuse && this.unsentBytes > 0 && this.unsentBytes + answer.length > this.maxBytes) return null;
+    if (holders === 0 && mayRefuse && this.unsentBytes > 0 && this.unsentBytes + answer.length > this.maxBytes)
+      return null;
     const bytes = typeof answer === 'string' ? Buffer.from(answer) : answer;
     if (holders === 0) this.unsentBytes += bytes.length;
     this.holders.set(bytes, holders + 1);

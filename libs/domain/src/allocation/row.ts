@@ -4,13 +4,34 @@ import type { Allocation, Placement } from './model.js';
 type Progress = Omit<Allocation, keyof Placement | 'createIndex' | 'modifyIndex' | 'createTimeMs' | 'modifyTimeMs'>;
 
 const FRESH: Progress = {
-  stop: null, migration: null, status: 'pending', description: '', endedAtMs: null, lostAtMs: null, reconnected: false,
-  reportSeq: 0, started: false, serving: false, tasks: [], services: [], healthRound: 0, health: null, proven: false,
-  nextId: null, preemptedBy: null, followupEvalId: null,
+  stop: null,
+  migration: null,
+  status: 'pending',
+  description: '',
+  endedAtMs: null,
+  lostAtMs: null,
+  reconnected: false,
+  reportSeq: 0,
+  started: false,
+  serving: false,
+  tasks: [],
+  services: [],
+  healthRound: 0,
+  health: null,
+  proven: false,
+  nextId: null,
+  preemptedBy: null,
+  followupEvalId: null,
 };
 
 // Field by field, because V8 gives each copy that a spread makes a new hidden class, which slows every rule that reads it.
-function rowOf(placement: Placement, progress: Progress, createIndex: number, createTimeMs: number, at: Moment): Allocation {
+function rowOf(
+  placement: Placement,
+  progress: Progress,
+  createIndex: number,
+  createTimeMs: number,
+  at: Moment,
+): Allocation {
   const row: Allocation = {
     v: placement.v,
     id: placement.id,

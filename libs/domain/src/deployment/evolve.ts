@@ -38,7 +38,8 @@ export function noteMember(state: State, before: Allocation | undefined, after: 
   const progress = waitEnded || (member !== undefined && countsAsHealthy(member)) !== countsAsHealthy(after);
   if (!progress && member && member.health === after.health) return;
   // A commit often holds hundreds of a deployment's copies, and only the first has anything to add.
-  const isNoted = ({ group, progressAtMs }: DeploymentGroup): boolean => group !== after.group || progressAtMs === at.timeMs;
+  const isNoted = ({ group, progressAtMs }: DeploymentGroup): boolean =>
+    group !== after.group || progressAtMs === at.timeMs;
   if (deployment.modifyIndex === at.index && (!progress || deployment.groups.every(isNoted))) return;
   const groups = progressed(deployment, progress ? [after.group] : [], at);
   state.deployments.put({ ...deployment, groups, ...stampsAt(at, deployment) });

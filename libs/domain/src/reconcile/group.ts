@@ -32,7 +32,8 @@ function reasonToLeave({ jobType }: Allocation): StopReason {
 /** The drainer has already weighed these against the budget. With surge, one stays for as long as it serves. */
 function stopMigrating(pass: Pass, group: Group): void {
   for (const { live } of pass.slots(group)) {
-    for (const alloc of live) if (alloc.migration && gradeOf(group, alloc) === DOWN) pass.stop(alloc, reasonToLeave(alloc));
+    for (const alloc of live)
+      if (alloc.migration && gradeOf(group, alloc) === DOWN) pass.stop(alloc, reasonToLeave(alloc));
   }
 }
 
