@@ -38,6 +38,8 @@ export class ReconcilerService {
       onFault: (subject, err) => this.logger.error({ subject, err }, 'A decision failed, and changed nothing'),
     };
     this.member = new Member(this.log.state, this.settings, host);
+    // The writer decides on a state of its own, and reads its commits back only to let go of them.
+    this.log.allowLeisure(() => this.member?.leads ?? false);
     this.ticker = setInterval(() => this.tick(), TICK_MS);
     this.run();
   }

@@ -122,7 +122,7 @@ export class Mover {
       return { go: { ...move, surge, forced: false } };
     }
     const limit = surge
-      ? `${budget.surging} replacement(s) on the way, and max_surge is ${maxSurge}`
+      ? `${budget.surging} ${budget.surging === 1 ? 'replacement' : 'replacements'} on the way, and max_surge is ${maxSurge}`
       : `${budget.unavailable} of ${budget.wanted} copies unavailable, and migrate.max_parallel is ${maxParallel}`;
     return { reason: () => (surge || maxParallel > 0 ? `waiting its turn: ${limit}; ${whatIsMissing(group)}` : limit) };
   }

@@ -11,8 +11,14 @@ import { CONNECT_TIMEOUT_MS, negotiate, type Route } from './ssl.js';
 /** A Postgres server, or a directory for PGlite. */
 export type DatabaseLocation = { readonly url: string } | { readonly directory: string };
 
+/** A statement that each connection parses once. Only for one whose best plan does not depend on the tables' sizes. */
+export interface Prepared {
+  readonly name: string;
+  readonly text: string;
+}
+
 /** Runs one statement, or several without parameters, and returns the rows of the last. Throws `DatabaseFailure`. */
-export type Sql = <Row>(statement: string, parameters?: readonly unknown[]) => Promise<Row[]>;
+export type Sql = <Row>(statement: string | Prepared, parameters?: readonly unknown[]) => Promise<Row[]>;
 
 /** A tenth of Postgres's default limit, which leaves room for several APIs. */
 const POOL_SIZE = 10;
@@ -134,9 +140,11 @@ export class Database {
     const client = (await failing(runner.connect())) as pg.Client;
     // Ending a client fails its statement and keeps it out of the pool, which pg's own time-out does not.
     const watchdog = this.engine ? null : setTimeout(() => void client.end(), STATEMENT_TIMEOUT_MS);
-    const sql: Sql = async <Row>(statement: string, parameters: readonly unknown[] = []) => {
+    const sql: Sql = async <Row>(statement: string | Prepared, parameters: readonly unknown[] = []) => {
       watchdog?.refresh();
-      const results: pg.QueryResult | pg.QueryResult[] = await failing(client.query(statement, [...parameters]));
+      const results: pg.QueryResult | pg.QueryResult[] = await failing(
+        client.query({ ...(typeof statement === 'string' ? { text: statement } : statement), values: [...parameters] }),
+      );
       return ([results].flat().at(-1)?.rows ?? []) as Row[];
     };
     this.busy.add(client);

@@ -19,9 +19,13 @@ export async function readPosition(sql: Sql): Promise<({ logId: string } & Mark)
 }
 
 /** Its lock is what makes projectors take turns, so it comes before any row. */
-const COMPARE_AND_SET = `
+const COMPARE_AND_SET = {
+  name: 'drover_first_rows',
+  text: `
   UPDATE ${POSITION_TABLE} SET commit_index = $3, commit_time_ms = $4
-  WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`;
+  WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`,
+};
+const ALREADY_SET = { name: 'drover_more_rows', text: 'SELECT 1' };
 
 /** How far the database has come in this log. One without a position starts again, from nothing. */
 async function claim(sql: Sql, logId: string): Promise<Mark> {
@@ -66,7 +70,7 @@ export async function writeBatch(
     for (const upserts of upsertsOf(rows)) {
       const statement = isFirst
         ? upserts.after(COMPARE_AND_SET, [logId, from, to, timeMs])
-        : upserts.after('SELECT 1', []);
+        : upserts.after(ALREADY_SET, []);
       if ((await sql(...statement)).length === 0) return (await claim(sql, logId)).index;
       isFirst = false;
     }

@@ -1,4 +1,5 @@
 import { arrayOf, type ElementType, type Value } from '../database/arrays.js';
+import type { Prepared } from '../database/database.js';
 import type { RowWrite } from './batch.js';
 import { encodeBody, encodeDerived } from '../codec.js';
 import { column, LAYOUTS, type Table } from '../tables.js';
@@ -6,6 +7,9 @@ import { column, LAYOUTS, type Table } from '../tables.js';
 /** A statement of this size takes a fraction of a second, and needs little memory on either side. */
 const MAX_STATEMENT_ROWS = 1000;
 const MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
+
+/** Only statements for these are prepared, which bounds their number. */
+const BUSY_TABLES: readonly Table[] = ['nodes', 'jobs', 'jobVersions', 'allocations', 'evaluations', 'deployments'];
 
 const optional = (text: string | undefined): Value => (text === undefined ? null : column(text));
 
@@ -47,9 +51,11 @@ export class Upserts {
   }
 
   /** A statement that writes the rows if `guard` yields one, and returns what that yields. */
-  after(guard: string, guardParameters: readonly Value[]): [statement: string, parameters: unknown[]] {
+  after(guard: Prepared, guardParameters: readonly Value[]): [statement: string | Prepared, parameters: unknown[]] {
     const parameters: unknown[] = [...guardParameters];
-    const inserts = [...this.columnsByTable].map(([table, columns]) => {
+    const tables = [...this.columnsByTable.keys()].sort();
+    const inserts = tables.map((table) => {
+      const columns = this.columnsByTable.get(table) ?? [];
       const arrays = COLUMNS.map(([, type], at) => `$${parameters.push(arrayOf(type, columns[at] ?? []))}::${type}[]`);
       const { sqlName } = LAYOUTS[table];
       return `, into_${sqlName} AS (
@@ -58,7 +64,9 @@ export class Upserts {
           changed_index = excluded.changed_index, removed_index = excluded.removed_index,
           body = excluded.body, derived = excluded.derived)`;
     });
-    return [`WITH guard AS (${guard})${inserts.join('')} SELECT * FROM guard`, parameters];
+    const text = `WITH guard AS (${guard.text})${inserts.join('')} SELECT * FROM guard`;
+    const places = tables.map((table) => BUSY_TABLES.indexOf(table));
+    return [places.includes(-1) ? text : { name: `${guard.name}_${places.join('')}`, text }, parameters];
   }
 }
 
