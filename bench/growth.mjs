@@ -9,7 +9,8 @@ import { fill } from './workloads/place.mjs';
 import recovery from './workloads/recovery.mjs';
 
 const IDLE_SECONDS = 60;
-const CHURNERS = 64;
+const CHURNERS = 128;
+const EVALUATIONS = 30;
 /** Short, so that the churn's leftovers are collected within the run, as they would be over months. */
 const COLLECT_AFTER_SECONDS = 5;
 const RESTARTS = 3;
@@ -44,7 +45,7 @@ async function idle(target) {
   console.log(`${(await commitsOf(cluster)) - commits} commits in ${IDLE_SECONDS} s`);
 }
 
-/** Runs jobs and purges them until the log is this long. */
+/** Runs jobs, evaluates them again and again, and purges them, until the log is this long. */
 async function age(cluster, commits) {
   const [start, first] = [performance.now(), await commitsOf(cluster)];
   let reached = first;
@@ -52,6 +53,7 @@ async function age(cluster, commits) {
     for (let round = 0; reached < commits; round++) {
       const Job = serviceJob(`churn-${id}-${round}`, 1);
       await cluster.api.retry(() => cluster.api.post('/v1/jobs', { Job }));
+      for (let left = EVALUATIONS; left > 0; left--) await cluster.api.post(`/v1/job/${Job.ID}/evaluate`, {});
       const purge = await fetch(`${cluster.system.url}/v1/job/${Job.ID}?purge=true`, { method: 'DELETE' });
       check(purge.ok, `a purge answered ${purge.status}`);
       reached = Math.max(reached, (await purge.json()).Index);

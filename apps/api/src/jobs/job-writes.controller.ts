@@ -1,11 +1,13 @@
 import { Controller, Delete, Param, Put } from '@nestjs/common';
-import { formatErrors, formatWarnings, mayMountVolumes, planJob } from '#libs/domain';
+import { defaultPoolOf, formatErrors, formatWarnings, mayMountVolumes, planJob } from '#libs/domain';
 import { Writes, type Written } from '../access/index.js';
-import { accepted, Call, denied, Incoming } from '../http/index.js';
+import { accepted, Call, denied, HttpError, Incoming } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
 import { evaluateBody, planBody, revertBody, stabilityBody, validateBody } from './bodies.js';
 import { planShape } from './plan-shape.js';
 import { jobNameOf, parsedJob, registration, scaleCommand, stopCommand, validJob } from './requests.js';
+
+const REGISTER_ATTEMPTS = 3;
 
 function jobWritten({ evalId, jobModifyIndex, index }: Written, warnings: readonly string[] = []): Wire {
   return {
@@ -50,9 +52,19 @@ export class JobWritesController {
 
   @Put(['jobs', 'job/:id'])
   async register(@Incoming() call: Call, @Param('id') jobId?: string): Promise<Wire> {
-    // Its namespace's default pool may have just been set through another API instance.
-    const { command, warnings } = await this.writes.inspect(call, () => registration(this.writes, call, jobId));
-    return jobWritten(await this.writes.send(call, command), warnings);
+    const { writes } = this;
+    for (let attempt = 1; ; attempt++) {
+      const { command, warnings } = registration(writes, call, jobId);
+      const { Namespace } = command.job.spec;
+      const defaultPool = defaultPoolOf(writes.state, Namespace);
+      try {
+        return jobWritten(await writes.send(call, { ...command, defaultPool }), warnings);
+      } catch (error) {
+        // It was just changed through another API instance, and the refusal has brought this one up to date.
+        const wasOutdated = error instanceof HttpError && defaultPool !== defaultPoolOf(writes.state, Namespace);
+        if (!wasOutdated || attempt === REGISTER_ATTEMPTS) throw error;
+      }
+    }
   }
 
   @Delete('job/:id')

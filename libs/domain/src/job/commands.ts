@@ -11,6 +11,8 @@ export const jobCommands = [
     enforceIndex: whole.nullable(),
     preserveCounts: z.boolean(),
     preserveResources: z.boolean(),
+    /** What its sender took to be the namespace's default pool, from a replica that may have been behind. */
+    defaultPool: z.string().optional(),
   }),
   record('StopJob', 1, { ...jobName, purge: z.boolean(), skipShutdownDelay: z.boolean() }),
   record('ScaleJob', 1, { ...jobName, ...scalingFields, enforceIndex: whole.nullable() }),

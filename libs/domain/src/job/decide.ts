@@ -5,6 +5,7 @@ import { lastIn, slotsOf } from '../group/slots.js';
 import { hasFailed } from '../group/vacancy.js';
 import { groupOf, isLauncher, runsOnEveryNode, type GroupSpec, type JobSpec } from '../jobspec/index.js';
 import { MAX_COUNT } from '../jobspec/limits.js';
+import { refuseOutdatedDefault } from '../namespace/pools.js';
 import { evaluate } from '../reconcile/job.js';
 import type { PassRequest } from '../reconcile/pass.js';
 import type { Deciders } from '../state/decide.js';
@@ -54,13 +55,14 @@ function releaseFailedSlots(draft: Draft, job: Job): void {
 }
 
 export const jobDeciders: Deciders<JobCommand> = {
-  RegisterJob(draft, { job, submission, enforceIndex, preserveCounts, preserveResources }): Result {
+  RegisterJob(draft, { job, submission, enforceIndex, preserveCounts, preserveResources, defaultPool }): Result {
     const key = keyOfSpec(job.spec);
     const stored = storedVersion(draft.state, key);
     const keep = { counts: preserveCounts, resources: preserveResources };
     const spec = stored ? preserving(job.spec, stored.job.spec, keep) : job.spec;
     return (
       refuseIfClosed(draft.state) ??
+      refuseOutdatedDefault(draft.state, spec.Namespace, defaultPool) ??
       checkIndex(stored, enforceIndex) ??
       refuseParentage(stored, spec) ??
       addVersion(draft, spec, submission, 'register') ??

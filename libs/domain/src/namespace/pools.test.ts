@@ -15,6 +15,15 @@ function withPools(): Cluster {
   return c;
 }
 
+test('a job that was given a default pool which has changed since is refused', () => {
+  const c = withPools();
+  c.send(restrict({ default: 'web' }));
+  const assuming = (defaultPool) =>
+    c.submit({ ...registerJob(service({ job: { NodePool: defaultPool } })), defaultPool });
+  expect(assuming('default')).toMatchObject({ ok: false, code: 'conflict' });
+  expect(assuming('web').ok).toBe(true);
+});
+
 test.each([
   [{}, ['all', 'default', 'gpu-1', 'web']],
   [{ allowed: [] }, ['default']],

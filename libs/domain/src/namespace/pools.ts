@@ -13,6 +13,11 @@ export function defaultPoolOf(state: State, namespace: string): string {
   return state.namespaces.get(namespace)?.pools?.default ?? DEFAULT_POOL;
 }
 
+export function refuseOutdatedDefault(state: State, namespace: string, assumed: string | undefined): Refusal | null {
+  if (assumed === undefined || assumed === defaultPoolOf(state, namespace)) return null;
+  return refuse('conflict', `the default node pool of namespace "${namespace}" has just changed; try again`);
+}
+
 export function refusePoolRules(state: State, { default: pool, allowed, denied }: PoolRules): Refusal | null {
   if (allowed !== null && denied.length > 0)
     return refuse('invalid', 'a namespace takes allowed or denied node pools, not both');

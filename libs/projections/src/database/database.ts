@@ -121,6 +121,11 @@ export class Database {
     });
   }
 
+  /** One statement, as a transaction of its own. */
+  alone<Row>(statement: string | Prepared, parameters: readonly unknown[]): Promise<Row[]> {
+    return this.session((sql) => sql<Row>(statement, parameters));
+  }
+
   async tidyAfter(writtenRows: number): Promise<void> {
     this.rowsSinceVacuum += writtenRows;
     if (!this.engine || this.rowsSinceVacuum < ROWS_BETWEEN_VACUUMS) return;

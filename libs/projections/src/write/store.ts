@@ -1,3 +1,4 @@
+import type { Value } from '../database/arrays.js';
 import type { Batch } from './batch.js';
 import type { Database, Sql } from '../database/database.js';
 import { ProjectionMismatch } from '../errors.js';
@@ -23,7 +24,8 @@ const COMPARE_AND_SET = {
   name: 'drover_first_rows',
   text: `
   UPDATE ${POSITION_TABLE} SET commit_index = $3, commit_time_ms = $4
-  WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 RETURNING log_id`,
+  WHERE log_id = $1 AND commit_index >= $2 AND commit_index < $3 
+  RETURNING set_config('synchronous_commit', 'off', true)`,
 };
 const ALREADY_SET = { name: 'drover_more_rows', text: 'SELECT 1' };
 
@@ -48,6 +50,11 @@ async function claim(sql: Sql, logId: string): Promise<Mark> {
   return position ?? { index: 0, timeMs: 0 };
 }
 
+/** Up to this size, beginning and committing a transaction take as long as the write. */
+const QUICK_ROWS = 50;
+/** Only a transaction has a time limit on the server, so a batch that has failed once is not sent bare again. */
+const tried = new WeakSet<Batch>();
+
 export async function forgetPosition(database: Database): Promise<void> {
   await database.transaction('write', (sql) => sql(`DELETE FROM ${POSITION_TABLE}`));
 }
@@ -60,22 +67,28 @@ export function storedMark(database: Database, logId: string): Promise<Mark> {
  * Writes a batch if the database is within it, and returns the database's index: below `to` if it is behind the
  * batch, and perhaps above if another projector was faster.
  */
-export async function writeBatch(
-  database: Database,
-  logId: string,
-  { from, to, timeMs, rows }: Batch,
-): Promise<number> {
-  const index = await database.transaction('write', async (sql) => {
+export async function writeBatch(database: Database, logId: string, batch: Batch): Promise<number> {
+  const { from, to, timeMs, rows } = batch;
+  const guard = [logId, from, to, timeMs];
+  const writeAll = async (sql: Sql): Promise<number> => {
     let isFirst = true;
     for (const upserts of upsertsOf(rows)) {
-      const statement = isFirst
-        ? upserts.after(COMPARE_AND_SET, [logId, from, to, timeMs])
-        : upserts.after(ALREADY_SET, []);
+      const statement = isFirst ? upserts.after(COMPARE_AND_SET, guard) : upserts.after(ALREADY_SET, []);
       if ((await sql(...statement)).length === 0) return (await claim(sql, logId)).index;
       isFirst = false;
     }
     return to;
-  });
+  };
+  const isWritten = rows.length <= QUICK_ROWS && !tried.has(batch) && (await writeQuickly(database, batch, guard));
+  const index = isWritten ? to : await database.transaction('write', writeAll);
   await database.tidyAfter(rows.length + 1);
   return index;
+}
+
+/** In one round trip, if one statement holds it. */
+async function writeQuickly(database: Database, batch: Batch, guard: readonly Value[]): Promise<boolean> {
+  tried.add(batch);
+  const [only, more] = upsertsOf(batch.rows);
+  if (!only || more) return false;
+  return (await database.alone(...only.after(COMPARE_AND_SET, guard))).length > 0;
 }
