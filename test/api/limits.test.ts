@@ -129,7 +129,7 @@ describe('under overload', () => {
     let head: IncomingMessage;
     let asked = 0;
     do {
-      const read = begin('GET', `jobs?meta=true&prefix=wide&reverse=${asked++ % 2}`);
+      const read = begin('GET', `jobs?meta=true&prefix=wide&per_page=${100 + asked++}`);
       read.sent.end();
       head = await read.head;
     } while (head.statusCode === 200 && asked < 40);

@@ -1,9 +1,27 @@
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { until } from '../../support/until.js';
 import type { Stack } from '../testing/api.js';
 import { jobFile } from '../testing/region.js';
 
 export function jobs(stack: Stack): void {
+  test('a job gets a default pool that was set a moment before, unseen by this API', async () => {
+    const { api, region } = stack;
+    await api.put('node/pool/late', {});
+    await api.put('namespace/late', { Name: 'late' });
+    const send = region.log.send.bind(region.log);
+    const overtaken = jest.spyOn(region.log, 'send').mockImplementationOnce(async (...sent) => {
+      const pools = { default: 'late', allowed: null, denied: [] };
+      await send({ type: 'ApplyNamespace', name: 'late', description: '', meta: {}, pools }, 'test');
+      return send(...sent);
+    });
+    await api.put('jobs?namespace=late', { Job: jobFile('pooled', { count: 0 }) });
+    overtaken.mockRestore();
+    expect((await api.get('job/pooled/versions?namespace=late')).json.Versions).toMatchObject([{ NodePool: 'late' }]);
+    await region.send({ type: 'StopJob', namespace: 'late', jobId: 'pooled', purge: true, skipShutdownDelay: false });
+    expect((await api.send('DELETE', 'namespace/late')).status).toBe(200);
+    expect((await api.send('DELETE', 'node/pool/late')).status).toBe(200);
+  });
+
   test('validate answers 200 either way, and plan changes nothing', async () => {
     const { api } = stack;
     expect(await api.put('validate/job', { Job: jobFile('planned') })).toMatchObject({ Error: '' });
