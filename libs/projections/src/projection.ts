@@ -5,6 +5,7 @@ import { Chronicler } from './history/chronicler.js';
 import { HistoryReader } from './history/history-reader.js';
 import { readHistoryPosition } from './history/store.js';
 import { KeptAnswers } from './read/kept-answers.js';
+import { KeptRows } from './read/kept-rows.js';
 import { unavailable } from './progress.js';
 import { Projector, type ProjectorOptions } from './write/projector.js';
 import { Reader } from './read/reader.js';
@@ -42,7 +43,7 @@ export class Projection {
   private readonly chronicler: Chronicler;
   private readonly slots: Slots;
   private readonly historySlots = new Slots(HISTORY_SLOTS);
-  private readonly kept = new KeptAnswers<Reading<unknown>>();
+  private readonly kept = new KeptAnswers<unknown>();
   private pendingReads = 0;
   private confirmedAtMs = -Infinity;
 
@@ -83,12 +84,12 @@ export class Projection {
       return this.atOneMoment(index, async (sql, position) => {
         const kept = keeping && this.recall<Value>(keeping.name);
         if (kept) return kept;
-        const reader = new Reader(sql);
+        const reader = new Reader(sql, this.rowsAt(position));
         const value = await work(reader);
         const reading = { value, index: reader.index, watchKeys: reader.watchKeys, position };
         if (keeping) {
           const watchKeys = new Set([...reader.watchKeys, ...reader.referencedKeys]);
-          this.kept.keep(keeping.name, reading, keeping.bytesOf(value), { watchKeys, position });
+          this.kept.keep(`answer ${keeping.name}`, reading, keeping.bytesOf(value), { watchKeys, position });
         }
         return reading;
       });
@@ -97,7 +98,7 @@ export class Projection {
 
   /** What an earlier `read` kept under this name, if no commit in the replica has changed anything that it read. */
   recall<Value>(name: string): Reading<Value> | undefined {
-    const kept = this.kept.get(name);
+    const kept = this.kept.get(`answer ${name}`);
     if (!kept || this.problem !== null || performance.now() - this.confirmedAtMs > CONFIRM_EVERY_MS) return undefined;
     if (this.projector.willChange(kept.watchKeys)) return undefined;
     const { value, index, watchKeys, position } = kept.answer as Reading<Value>;
@@ -143,6 +144,12 @@ export class Projection {
   /** Leaves the database open. */
   async stop(): Promise<void> {
     await Promise.all([this.chronicler.stop(), this.projector.stop()]);
+  }
+
+  private rowsAt(position: number): KeptRows {
+    // Another API's projector may have taken the database past this replica.
+    const isKnown = position <= this.options.log.state.position.index;
+    return new KeptRows(this.kept, position, (watchKeys) => isKnown && !this.projector.willChange(watchKeys));
   }
 
   private async persist<Value>(attempt: () => Promise<Value>): Promise<Value> {

@@ -52,6 +52,8 @@ export interface Lookups {
 
 interface Layout<Name extends Table> {
   readonly sqlName: string;
+  /** Its rows' names are their keys, so the primary key serves a search by prefix. */
+  readonly isNamedByKey?: true;
   readonly lookups: (row: Bodies[Name]) => Lookups;
   readonly derive?: (state: State, row: Bodies[Name]) => Derived<Name>;
 }
@@ -66,8 +68,8 @@ function byCreation(createIndex: number, name: string, tieBreak = name): Lookups
   return { name, sortKey: `${String(createIndex).padStart(INDEX_DIGITS, '0')} ${tieBreak}` };
 }
 
-function inJob(row: JobName): Pick<Lookups, 'namespace' | 'job'> {
-  return { namespace: row.namespace, job: jobKey(row) };
+function inJob(row: JobName, { name, sortKey }: Lookups, node?: string): Lookups {
+  return { name, sortKey, namespace: row.namespace, job: jobKey(row), node };
 }
 
 export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
@@ -82,19 +84,22 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
   },
   jobVersions: {
     sqlName: 'drover_job_versions',
-    lookups: (row) => ({ ...byCreation(row.createIndex, row.jobId, `${jobKey(row)} ${row.version}`), ...inJob(row) }),
+    lookups: (row) => inJob(row, byCreation(row.createIndex, row.jobId, `${jobKey(row)} ${row.version}`)),
   },
   allocations: {
     sqlName: 'drover_allocations',
-    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row), node: row.nodeId }),
+    isNamedByKey: true,
+    lookups: (row) => inJob(row, byCreation(row.createIndex, row.id), row.nodeId),
   },
   evaluations: {
     sqlName: 'drover_evaluations',
-    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row) }),
+    isNamedByKey: true,
+    lookups: (row) => inJob(row, byCreation(row.createIndex, row.id)),
   },
   deployments: {
     sqlName: 'drover_deployments',
-    lookups: (row) => ({ ...byCreation(row.createIndex, row.id), ...inJob(row) }),
+    isNamedByKey: true,
+    lookups: (row) => inJob(row, byCreation(row.createIndex, row.id)),
     derive: (state, deployment) => deploymentStatus(state, deployment),
   },
   drainOperations: { sqlName: 'drover_drain_operations', lookups: (row) => byCreation(row.createIndex, row.id) },
@@ -105,7 +110,7 @@ export const LAYOUTS: { readonly [Name in Table]: Layout<Name> } = {
   },
   services: {
     sqlName: 'drover_services',
-    lookups: (row) => ({ ...byCreation(row.createIndex, row.name, row.id), ...inJob(row), node: row.nodeId }),
+    lookups: (row) => inJob(row, byCreation(row.createIndex, row.name, row.id), row.nodeId),
   },
 };
 

@@ -1,14 +1,14 @@
 import type { GatewayMessage } from '#libs/client';
 import { assignmentOf, versionOf, type Assignment, type State } from '#libs/domain';
 
-interface Told {
-  readonly text: string;
-  readonly jobVersionKey: string;
+/** A node needs no echo of its own reports. */
+function saysTheSame(a: Assignment, b: Assignment): boolean {
+  return a.desired === b.desired && JSON.stringify({ ...a, reportSeq: b.reportSeq }) === JSON.stringify(b);
 }
 
 /** Remembers what one connection has been told of its node's allocations, so that it is told only what is new. */
 export class AssignmentFeed {
-  private readonly told = new Map<string, Told>();
+  private readonly told = new Map<string, Assignment>();
   /** The job versions that the agent holds, with the number of assignments that name each. */
   private readonly versionUses = new Map<string, number>();
 
@@ -30,20 +30,18 @@ export class AssignmentFeed {
     const versions: GatewayMessage[] = [];
     const assignments: Assignment[] = [];
     const removedIds: string[] = [];
-    const replaced: Told[] = [];
+    const replaced: Assignment[] = [];
     for (const allocId of allocIds) {
       const alloc = this.state.allocations.get(allocId);
       const assignment = alloc && assignmentOf(this.state, alloc);
       const before = this.told.get(allocId);
       if (assignment) {
-        // A node needs no echo of its own reports.
-        const text = JSON.stringify({ ...assignment, reportSeq: 0 });
-        if (text === before?.text) continue;
+        if (before && saysTheSame(before, assignment)) continue;
         const key = assignment.jobVersionKey;
         const uses = this.versionUses.get(key) ?? 0;
         if (uses === 0) versions.push({ type: 'JobVersion', key, job: versionOf(this.state, alloc).job });
         this.versionUses.set(key, uses + 1);
-        this.told.set(allocId, { text, jobVersionKey: key });
+        this.told.set(allocId, assignment);
         assignments.push(assignment);
       } else if (this.told.delete(allocId)) {
         removedIds.push(allocId);

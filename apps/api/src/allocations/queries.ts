@@ -1,5 +1,5 @@
-import { jobKey, versionKey, type Allocation } from '#libs/domain';
-import type { Reader, Selection } from '#libs/projections';
+import { isForeign, isHiddenFromForeignNode, jobKey, versionKey, type Allocation } from '#libs/domain';
+import type { Entry, Reader, Selection } from '#libs/projections';
 import { readPage, type Page } from '../access/index.js';
 import { found, type Query } from '../http/index.js';
 import type { Wire } from '../wire/values.js';
@@ -21,25 +21,32 @@ export async function wholeAllocations(
   };
 }
 
+async function shownToNode(reader: Reader, entries: Entry<'allocations'>[]): Promise<Entry<'allocations'>[]> {
+  const nodeId = entries.find(({ row }) => isHiddenFromForeignNode(row))?.row.nodeId;
+  const node = nodeId === undefined ? undefined : (await reader.referenced('nodes', [nodeId])).get(nodeId);
+  return node && isForeign(node.row) ? entries.filter(({ row }) => !isHiddenFromForeignNode(row)) : entries;
+}
+
 interface Which extends Pick<Selection, 'scope' | 'namespace'> {
   readonly keep?: (alloc: Allocation) => boolean;
-  /** A node's list holds whole allocations, and every other list stubs. */
-  readonly whole?: boolean;
 }
 
 export function listAllocations(reader: Reader, query: Query, which: Which): Promise<Page> {
-  const { keep = () => true, whole = false, ...where } = which;
+  const { keep = () => true, ...where } = which;
+  // A node's list holds whole allocations, and every other list stubs.
+  const whole = where.scope?.[0] === 'node';
   const withResources = query.flag('resources');
   const withTaskStates = query.flag('task_states', true);
   const needsJobs = whole || withResources || query.text('filter') !== undefined;
   return readPage(reader, query, { table: 'allocations', ...where }, async (entries) => {
-    const kept = entries.filter(({ row }) => keep(row));
+    const kept = (whole ? await shownToNode(reader, entries) : entries).filter(({ row }) => keep(row));
     const wholeOf = await wholeAllocations(reader, needsJobs ? kept.map(({ row }) => row) : []);
-    const stubOf = (alloc: Allocation): Wire => ({
-      ...allocationStub(alloc),
-      ...(withResources && { AllocatedResources: wholeOf(alloc).AllocatedResources }),
-      ...(!withTaskStates && { TaskStates: null }),
-    });
+    const stubOf = (alloc: Allocation): Wire => {
+      const stub = allocationStub(alloc);
+      if (withResources) stub.AllocatedResources = wholeOf(alloc).AllocatedResources;
+      if (!withTaskStates) stub.TaskStates = null;
+      return stub;
+    };
     return kept.map(({ row, cursor }) => ({
       cursor,
       shown: whole ? wholeOf(row) : stubOf(row),

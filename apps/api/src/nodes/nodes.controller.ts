@@ -1,5 +1,4 @@
 import { Controller, Get, Param, Put } from '@nestjs/common';
-import { isForeign, type Allocation } from '#libs/domain';
 import { Reads, Writes, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { eligibilityCommand } from '../drains/requests.js';
@@ -37,13 +36,7 @@ export class NodesController {
 
   @Get('node/:id/allocations')
   allocations(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) => {
-      const node = (await reader.referenced('nodes', [id])).get(id);
-      // A foreign node starts whatever it sees, so it does not see what must wait for another copy to exit.
-      const foreign = node !== undefined && isForeign(node.row);
-      const keep = ({ waitsFor }: Allocation): boolean => !foreign || waitsFor.length === 0;
-      return listAllocations(reader, call.query, { scope: ['node', id], whole: true, keep });
-    });
+    return this.reads.stored(call, (reader) => listAllocations(reader, call.query, { scope: ['node', id] }));
   }
 
   @Put('node/:id/eligibility')

@@ -29,7 +29,12 @@ export function stampsOf(row: {
   createTimeMs: number;
   modifyTimeMs: number;
 }): Wire {
-  return { ...indexesOf(row), CreateTime: nanoseconds(row.createTimeMs), ModifyTime: nanoseconds(row.modifyTimeMs) };
+  return {
+    CreateIndex: row.createIndex,
+    ModifyIndex: row.modifyIndex,
+    CreateTime: nanoseconds(row.createTimeMs),
+    ModifyTime: nanoseconds(row.modifyTimeMs),
+  };
 }
 
 /** A list as a map. Any text is safe as a key. */

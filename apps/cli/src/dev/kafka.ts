@@ -44,6 +44,11 @@ log.cleaner.dedupe.buffer.size=8388608
 # A killed broker cannot register again until its old session ends.
 broker.session.timeout.ms=3000
 broker.heartbeat.interval.ms=500
+# Otherwise an idle controller syncs an empty record twice a second.
+metadata.max.idle.interval.ms=0
+# One machine and a few clients: fewer threads keep each other warm.
+num.network.threads=1
+num.io.threads=3
 `;
 }
 

@@ -29,16 +29,31 @@ export function isKnownReference(target: string): boolean {
   return target.endsWith('}') && (target.startsWith(ATTRIBUTE_PREFIX) || target.startsWith(META_PREFIX));
 }
 
+type Resolver = (node: NodeFacts) => string | undefined;
+
 function lookUp(values: Readonly<Record<string, string>>, key: string): string | undefined {
   return Object.hasOwn(values, key) ? values[key] : undefined;
 }
 
+function resolverOf(reference: string): Resolver {
+  const field = NODE_FIELDS.get(reference);
+  if (field) return (node) => node[field];
+  if (!isKnownReference(reference)) return () => undefined;
+  const key = reference.slice(reference.indexOf('.') + 1, -1);
+  return reference.startsWith(META_PREFIX) ? (node) => lookUp(node.meta, key) : (node) => lookUp(node.attributes, key);
+}
+
+/** A placement resolves the same few references on every node. */
+const MAX_RESOLVERS = 64;
+const resolvers = new Map<string, Resolver>();
+
 /** The node's value for `${attr.x}`, `${meta.x}` or `${node.x}`, if it has one. Other text stands for itself. */
 export function resolveTarget(target: string, node: NodeFacts): string | undefined {
   if (!isReference(target)) return target;
-  if (!target.endsWith('}')) return undefined;
-  if (target.startsWith(ATTRIBUTE_PREFIX)) return lookUp(node.attributes, target.slice(ATTRIBUTE_PREFIX.length, -1));
-  if (target.startsWith(META_PREFIX)) return lookUp(node.meta, target.slice(META_PREFIX.length, -1));
-  const field = NODE_FIELDS.get(target);
-  return field && node[field];
+  let resolver = resolvers.get(target);
+  if (!resolver) {
+    if (resolvers.size >= MAX_RESOLVERS) resolvers.clear();
+    resolvers.set(target, (resolver = resolverOf(target)));
+  }
+  return resolver(node);
 }

@@ -78,9 +78,19 @@ function isWithin(actual: Version, { operator, version }: Bound, dialect: Versio
   return operator.startsWith(order < 0 ? '<' : '>');
 }
 
-export function satisfiesRange(text: string, range: string, dialect: VersionDialect): boolean {
+function isInRange(text: string, range: string, dialect: VersionDialect): boolean {
   const actual = parseVersion(text);
   return (
     actual !== undefined && (parseRange(range, dialect)?.every((bound) => isWithin(actual, bound, dialect)) ?? false)
   );
+}
+
+/** One range is put to node after node, and most run the same version. */
+let last = { text: '', range: '', dialect: '', holds: false };
+
+export function satisfiesRange(text: string, range: string, dialect: VersionDialect): boolean {
+  if (last.text !== text || last.range !== range || last.dialect !== dialect) {
+    last = { text, range, dialect, holds: isInRange(text, range, dialect) };
+  }
+  return last.holds;
 }

@@ -4,7 +4,7 @@ import { touchJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
 import { groupKey } from '../job/model.js';
 import type { Evolvers } from '../state/evolve.js';
-import { stampsAt } from '../state/stamps.js';
+import { stamped, stampsAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
 import type { DeploymentEvent } from './events.js';
 import { isActive, type Deployment, type DeploymentGroup } from './model.js';
@@ -57,9 +57,9 @@ function handVerdictsToNodes(state: State, deployment: Deployment, at: Moment): 
 
 export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
   DeploymentStarted(state, { type: _, deploymentId, goals, ...subject }, at): void {
-    const groups = goals.map((goal) => ({ ...goal, promoted: false, progressAtMs: at.timeMs }));
-    const fresh = { id: deploymentId, groups, promotedIds: [], outcome: null };
-    state.deployments.put({ ...subject, ...fresh, status: 'running', ...stampsAt(at) });
+    const groups = goals.map((goal) => Object.assign({}, goal, { promoted: false, progressAtMs: at.timeMs }));
+    const fresh = { id: deploymentId, groups, promotedIds: [], outcome: null, status: 'running' as const };
+    state.deployments.put(stamped(Object.assign({}, subject, fresh), at));
     const job = jobOf(state, subject);
     if (job) state.jobs.put({ ...job, deploymentId, modifyIndex: at.index });
   },

@@ -73,10 +73,10 @@ export interface DeploymentStatus {
 export function deploymentStatus(state: State, deployment: Deployment): DeploymentStatus {
   return {
     description: describe(deployment),
-    groups: deployment.groups.map((group) => ({
-      ...group,
-      ...tallyOf(state, deployment, group.group),
-      requireProgressByMs: group.progressDeadlineMs > 0 ? group.progressAtMs + group.progressDeadlineMs : null,
-    })),
+    groups: deployment.groups.map((group) =>
+      Object.assign({}, group, tallyOf(state, deployment, group.group), {
+        requireProgressByMs: group.progressDeadlineMs > 0 ? group.progressAtMs + group.progressDeadlineMs : null,
+      }),
+    ),
   };
 }

@@ -16,7 +16,8 @@ export function activeDeployment(state: State, key: string): Deployment | undefi
 }
 
 function groupIn(state: State, deployment: Deployment, { group }: DeploymentGroup): Group | undefined {
-  return groupFor(state, { ...deployment, group });
+  const { namespace, jobId, jobCreateIndex } = deployment;
+  return groupFor(state, { namespace, jobId, jobCreateIndex, group });
 }
 
 /** Every wanted slot holds a copy that this deployment found healthy, and nothing older. */

@@ -119,7 +119,7 @@ export class Mover {
     const surge = maxSurge > 0 && !budget.isFree(alloc);
     const maxParallel = group.spec.Migrate?.MaxParallel ?? 1;
     if (surge ? budget.maySurge(alloc, maxSurge) : budget.mayStop(alloc, maxParallel)) {
-      return { go: { ...move, surge, forced: false } };
+      return { go: { cause: move.cause, targetNodeId: move.targetNodeId, surge, forced: false } };
     }
     const limit = surge
       ? `${budget.surging} ${budget.surging === 1 ? 'replacement' : 'replacements'} on the way, and max_surge is ${maxSurge}`

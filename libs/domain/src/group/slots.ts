@@ -1,5 +1,6 @@
 import { isLive, type Allocation } from '../allocation/model.js';
 import { awaitsPromotion } from '../deployment/model.js';
+import { groupKey } from '../job/model.js';
 import { runsOnEveryNode } from '../jobspec/index.js';
 import { unmetBy } from '../placement/feasibility.js';
 import { newestFirst } from '../state/order.js';
@@ -101,17 +102,59 @@ function sortIntoSlots(group: Group): Slot[] {
   return slots;
 }
 
-/** The latest answer, and all that it was made from. One pass asks several times. */
-let latest: { readonly from: readonly unknown[]; readonly slots: readonly Slot[] } | undefined;
+interface Sorted {
+  readonly allocs: readonly Allocation[];
+  readonly count: number;
+  readonly deploymentId: string | null;
+  readonly canaries: number;
+  readonly slots: readonly Slot[];
+}
+
+/** The groups that are in use. A drain or a rollout asks for their slots after each change of a copy or two. */
+const MAX_REMEMBERED_GROUPS = 256;
+const sortedByGroup = new Map<string, Sorted>();
+
+/** Remakes only the slots whose copies differ. Null if one of those is not a regular, wanted slot. */
+function resort({ allocs: before, slots, count }: Sorted, after: readonly Allocation[]): Slot[] | null {
+  const histories = new Map<number, Allocation[]>();
+  const historyOf = ({ slot }: Allocation): Allocation[] => histories.get(slot) ?? slots[slot]?.history.slice() ?? [];
+  for (const [rows, others] of [
+    [before, after],
+    [after, before],
+  ] as const) {
+    for (let at = 0; at < rows.length; at++) {
+      const alloc = rows[at];
+      if (!alloc || alloc === others[at]) continue;
+      if (alloc.slot >= count || isExtra(alloc)) return null;
+      const history = historyOf(alloc);
+      if (rows === before) history.splice(history.indexOf(alloc), 1);
+      else history.push(alloc);
+      histories.set(alloc.slot, history);
+    }
+  }
+  const resorted = slots.slice();
+  for (const [index, history] of histories) {
+    const slot = emptySlot(String(index), index, null, false, true);
+    for (const alloc of history.sort(newestFirst)) hold(slot, alloc);
+    resorted[index] = slot;
+  }
+  return resorted;
+}
 
 /** The wanted slots in order, then any other that has held a copy. */
 export function slotsOf(group: Group): readonly Slot[] {
-  const { job, spec, deploymentId } = group;
+  const { identity, job, spec, deploymentId } = group;
   // These depend on the nodes too.
   if (runsOnEveryNode(job.Type)) return sortIntoSlots(group);
-  const from = [allocationsOf(group), spec, deploymentId, canariesWanted(group)];
-  if (!latest?.from.every((part, at) => part === from[at])) latest = { from, slots: sortIntoSlots(group) };
-  return latest.slots;
+  const [key, allocs, canaries] = [groupKey(identity, spec.Name), allocationsOf(group), canariesWanted(group)];
+  const known = sortedByGroup.get(key);
+  const wantsTheSame =
+    known?.count === spec.Count && known.deploymentId === deploymentId && known.canaries === canaries;
+  if (wantsTheSame && known.allocs === allocs) return known.slots;
+  const slots = (wantsTheSame && known.allocs.length > 0 && resort(known, allocs)) || sortIntoSlots(group);
+  if (!known && sortedByGroup.size >= MAX_REMEMBERED_GROUPS) sortedByGroup.clear();
+  sortedByGroup.set(key, { allocs, count: spec.Count, deploymentId, canaries, slots });
+  return slots;
 }
 
 const isInTouch = (alloc: Allocation): boolean => alloc.status !== 'unknown';

@@ -70,11 +70,11 @@ export const jobEvolvers: Evolvers<JobEvent> = {
       goneChildren: 0,
     };
     const schedule = { launchedThroughMs: launchedThroughMs(state, before, document.spec, at) };
-    const job: Job = { ...kept, ...name, version, ...schedule, ...indexesAt(at, before) };
+    const job: Job = Object.assign({}, kept, name, { version, ...schedule, ...indexesAt(at, before) });
     state.jobs.put(job);
     touchParent(state, job, at);
     const content = { version, job: document, submission, stable: false, tag: null, submitTimeMs: at.timeMs };
-    state.jobVersions.put({ ...identityOf(job), ...content, ...indexesAt(at) });
+    state.jobVersions.put(Object.assign(identityOf(job), content, indexesAt(at)));
   },
 
   JobScaled(state, event, at): void {

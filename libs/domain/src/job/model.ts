@@ -3,6 +3,9 @@ import { jobSpecSchema } from '../jobspec/index.js';
 import { id, indexes, instant, jobIdentity, jobName, labels, whole } from '../schema/fields.js';
 import { document } from '../schema/versioned.js';
 import { jobUpcasters } from './upcast.js';
+import type { JobIdentity } from './keys.js';
+
+export * from './keys.js';
 
 /** Versions 1 to 5 are Nomad's. */
 export const JOB_VERSION = 6;
@@ -70,28 +73,6 @@ export const jobSchema = z.object({
 });
 export type Job = z.infer<typeof jobSchema>;
 
-export interface JobName {
-  readonly namespace: string;
-  readonly jobId: string;
-}
-
-export interface JobIdentity extends JobName {
-  readonly jobCreateIndex: number;
-}
-
-/** A namespace's name holds no slash, so no two jobs share a key. */
-export function jobKey({ namespace, jobId }: JobName): string {
-  return `${namespace}/${jobId}`;
-}
-
 export function identityOf({ namespace, jobId, createIndex }: Job): JobIdentity {
   return { namespace, jobId, jobCreateIndex: createIndex };
-}
-
-export function versionKey(job: JobIdentity, version: number): string {
-  return `${job.namespace}/${job.jobId}@${job.jobCreateIndex}.${version}`;
-}
-
-export function groupKey(job: JobIdentity, group: string): string {
-  return `${job.namespace}/${job.jobId}\0${job.jobCreateIndex}\0${group}`;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { decode, type Current } from '../schema/decode.js';
 import { id, instant, whole } from '../schema/fields.js';
 import { family, record, type ValueOf } from '../schema/versioned.js';
+import { textOfEvent } from '../state/event-text.js';
 import { events } from '../state/events.js';
 import { resultSchema } from '../state/result.js';
 
@@ -36,9 +37,10 @@ export type Commit = Extract<LogRecord, { type: 'commit' }>;
 
 /** Throws `LevelTooLow`. */
 export function encodeLogRecord(value: LogRecord, level?: number): string {
-  const stamped = records.stamp(value, level);
-  if (value.type !== 'commit') return JSON.stringify(stamped);
-  return JSON.stringify({ ...stamped, events: value.events.map((event) => events.stamp(event, level)) });
+  if (value.type !== 'commit') return records.encode(value, level);
+  const texts = value.events.map((event) => events.encode(event, level, textOfEvent));
+  // A quote inside a string is escaped, so this finds the field and nothing else.
+  return records.encode({ ...value, events: [] }, level).replace('"events":[]', () => `"events":[${texts.join()}]`);
 }
 
 export function decodeLogRecord(text: string): Current<LogRecord> {

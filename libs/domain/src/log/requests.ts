@@ -24,7 +24,8 @@ const requests = family('request', requestKinds);
 export type Request = ValueOf<typeof requestKinds>;
 
 export function encodeRequest(request: Request, level?: number): string {
-  return JSON.stringify({ ...requests.stamp(request, level), command: commands.stamp(request.command, level) });
+  const command = commands.stamp(request.command, level);
+  return JSON.stringify(Object.assign(requests.stamp(request, level), { command }));
 }
 
 export function decodeRequest(text: string): Current<Request> {

@@ -8,5 +8,6 @@ type Notice = Pick<NodeNotice, 'subsystem' | 'message'> & Partial<Pick<NodeNotic
 
 export function updateNode(state: State, node: Node, patch: Partial<Node>, at: Moment, notice?: Notice): void {
   const notices = notice ? [...node.notices, { details: {}, ...notice, ...at }].slice(-MAX_NOTICES) : node.notices;
-  state.nodes.put({ ...node, ...patch, notices, modifyIndex: at.index });
+  // Not by a spread, so that all nodes share a hidden class: see `stamped`.
+  state.nodes.put(Object.assign({}, node, patch, { notices, modifyIndex: at.index }));
 }

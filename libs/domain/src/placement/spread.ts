@@ -15,7 +15,7 @@ interface Bucket {
 /** One `spread` block: which bucket each node is in, and how many copies each bucket holds. */
 class Dimension {
   private readonly copies = new Tally();
-  private readonly buckets = new Map<string, Bucket>();
+  private readonly byValue = new Map<string | undefined, Bucket>();
   private readonly evenShare: number;
   /** Those that have a candidate in them. */
   private readonly offered: Bucket[];
@@ -24,8 +24,9 @@ class Dimension {
     private readonly spread: Spread,
     nodes: readonly Node[],
   ) {
-    this.evenShare = 1 / Math.max(1, new Set(nodes.map((node) => resolveTarget(spread.Attribute, node))).size);
-    const buckets = nodes.map((node) => this.bucketOf(node));
+    const values = new Set(nodes.map((node) => resolveTarget(spread.Attribute, node)));
+    this.evenShare = 1 / Math.max(1, values.size);
+    const buckets = [...values].map((value) => this.bucketFor(value));
     this.offered = [...new Map(buckets.map((bucket) => [bucket.name, bucket])).values()];
   }
 
@@ -47,8 +48,9 @@ class Dimension {
   }
 
   private bucketOf(node: Node): Bucket {
-    let bucket = this.buckets.get(node.id);
-    if (!bucket) this.buckets.set(node.id, (bucket = this.bucketFor(resolveTarget(this.spread.Attribute, node))));
+    const value = resolveTarget(this.spread.Attribute, node);
+    let bucket = this.byValue.get(value);
+    if (!bucket) this.byValue.set(value, (bucket = this.bucketFor(value)));
     return bucket;
   }
 

@@ -73,7 +73,7 @@ function openingsOf(pass: Pass, group: Group, turns: Turns): Opening[] {
     const replaces = servingFor(slot, slots);
     const displaces = turns.get(slot.key) === 'stop-first' ? replaces : undefined;
     if (previous && dueAtMs > draft.nowMs) defer(pass, group, previous, dueAtMs);
-    else openings.push({ ...vacancy, slot, canary, replaces, displaces });
+    else openings.push({ slot, canary, replaces, displaces, ...vacancy });
   }
   return openings;
 }
@@ -155,7 +155,7 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
 }
 
 function placerFor(group: Group, jobVersion: number): Placer {
-  const { spec } = versionOf(group.state, { ...group.identity, jobVersion }).job;
+  const { spec } = versionOf(group.state, { jobVersion, ...group.identity }).job;
   return new Placer(group.state, group.identity, spec, groupOf(spec, group.spec.Name) ?? group.spec);
 }
 

@@ -65,6 +65,8 @@ export interface Family<Value> {
   readonly kinds: readonly Kind[];
   /** The value as it is stored at a format level: with its version. Throws `LevelTooLow`. */
   stamp(value: Value, level?: number): object;
+  /** The same as JSON. `textOf` may have the value's own JSON ready. */
+  encode(value: Value, level?: number, textOf?: (value: Value) => string): string;
 }
 
 interface Member {
@@ -109,5 +111,9 @@ export function family<Kinds extends readonly RecordKind<{ type: string }>[]>(
       level >= FORMAT_LEVEL
         ? Object.assign({}, value, { v: resolve(value).kind.history.version })
         : Object(lowerTo(level, reader, value)),
+    encode: (value, level = FIRST_LEVEL, textOf = JSON.stringify) =>
+      level >= FORMAT_LEVEL
+        ? `${textOf(value).slice(0, -1)},"v":${resolve(value).kind.history.version}}`
+        : JSON.stringify(lowerTo(level, reader, value)),
   };
 }

@@ -1,3 +1,4 @@
+import { textOfEvent } from './event-text.js';
 import type { DomainEvent } from './events.js';
 import { applyEvent } from './evolve.js';
 import type { Result } from './result.js';
@@ -47,7 +48,7 @@ export class Draft {
   emit(event: DomainEvent): void {
     applyEvent(this.state, event, { index: this.index, timeMs: this.nowMs });
     this.events.push(event);
-    this.bytes += JSON.stringify(event).length;
+    this.bytes += textOfEvent(event).length;
   }
 
   /** When a deadline really falls due. */

@@ -18,3 +18,8 @@ export function indexesAt(at: Moment, before?: Indexes): Indexes {
 export function stampsAt(at: Moment, before?: Stamps): Stamps {
   return { createTimeMs: before?.createTimeMs ?? at.timeMs, modifyTimeMs: at.timeMs, ...indexesAt(at, before) };
 }
+
+/** Not by a spread: V8 gives each object that adds to one a hidden class of its own, which slows all that read it. */
+export function stamped<Fields extends object>(fields: Fields, at: Moment, before?: Stamps): Fields & Stamps {
+  return Object.assign({}, fields, stampsAt(at, before));
+}

@@ -9,12 +9,11 @@ export class Bytes {
   }
 
   take(length: number): Buffer {
-    if (length < 0 || length > this.left) throw new RangeError('its bytes end early');
-    return this.buffer.subarray(this.at, (this.at += length));
+    return this.buffer.subarray(this.pass(length), this.at);
   }
 
   skip(length: number): this {
-    this.take(length);
+    this.pass(length);
     return this;
   }
 
@@ -23,15 +22,15 @@ export class Bytes {
   }
 
   int16(): number {
-    return this.take(2).readInt16BE();
+    return this.buffer.readInt16BE(this.pass(2));
   }
 
   int32(): number {
-    return this.take(4).readInt32BE();
+    return this.buffer.readInt32BE(this.pass(4));
   }
 
   int64(): number {
-    return Number(this.take(8).readBigInt64BE());
+    return this.int32() * 2 ** 32 + this.buffer.readUInt32BE(this.pass(4));
   }
 
   unsignedVarint(): number {
@@ -67,5 +66,11 @@ export class Bytes {
       this.skip(this.unsignedVarint());
     }
     return this;
+  }
+
+  /** Returns where those bytes begin. */
+  private pass(length: number): number {
+    if (length < 0 || length > this.left) throw new RangeError('its bytes end early');
+    return (this.at += length) - length;
   }
 }

@@ -90,9 +90,6 @@ export class Follower {
 
   private requireRecoverable(error: Error): void {
     if (error instanceof RecordsLost) throw error;
-    if (isCausedBy(error, 'KafkaJSNotImplemented')) {
-      throw new RecordsLost(`${this.topic} cannot be read from offset ${this.offset}. ${error.message}`);
-    }
     const loss = this.lossShownBy(error);
     this.doubt = loss ? (this.doubt ?? { sinceMs: performance.now(), tries: 0 }) : null;
     if (this.doubt && ++this.doubt.tries >= DOUBT_TRIES && performance.now() - this.doubt.sinceMs > DOUBT_MS) {

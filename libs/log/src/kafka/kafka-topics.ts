@@ -7,6 +7,7 @@ import { Link } from './link.js';
 import { checkOptions, type KafkaOptions } from './options.js';
 import { Partition } from './partition.js';
 import { administer, provision } from './provision.js';
+import { RECORD_OVERHEAD_BYTES } from './record-batches.js';
 import { refusalIn, withHint } from './security.js';
 import { topicName } from './settings.js';
 import { Witnesses } from './witnesses.js';
@@ -15,8 +16,6 @@ import { Witnesses } from './witnesses.js';
 const BROKER_WAIT_MS = 120_000;
 const RETRY_MS = 250;
 const COMPLAIN_EVERY_MS = 10_000;
-/** No record's framing takes more. */
-const RECORD_OVERHEAD_BYTES = 32;
 
 export async function connectTopics(options: KafkaOptions): Promise<Topics> {
   checkOptions(options);
@@ -122,8 +121,7 @@ class KafkaTopics implements Topics {
     if (!channel) {
       const writes = this.link(name);
       const queue = new AppendQueue(async (values) => {
-        for (const send of sends(values))
-          await writes.use((partition) => partition.produce(send.map((value) => ({ value }))));
+        for (const send of sends(values)) await writes.use((partition) => partition.append(send));
       });
       this.channels.set(name, (channel = { lookUps: this.link(name), writes, queue }));
     }

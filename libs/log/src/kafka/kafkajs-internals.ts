@@ -46,6 +46,7 @@ export function brokersOf(cluster: Cluster): BrokerPool['metadata']['brokers'] {
 /** Writes the types of Kafka's protocol. */
 export interface Encoder {
   writeInt8(value: number): this;
+  writeInt16(value: number): this;
   writeInt32(value: number): this;
   writeInt64(value: number): this;
   writeString(value: string): this;
@@ -73,7 +74,7 @@ export async function sendRaw(broker: Broker, request: RawRequest): Promise<Buff
   const pool = Reflect.get(broker, 'connectionPool') as { send(exchange: object): Promise<Buffer> };
   const unchanged = (bytes: Buffer): Buffer => bytes;
   return pool.send({
-    request: { ...request, encode: () => request.write(new Writer()) },
+    request: { encode: () => request.write(new Writer()), ...request },
     response: { decode: unchanged, parse: unchanged },
   });
 }

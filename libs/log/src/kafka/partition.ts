@@ -1,26 +1,19 @@
 import type { Broker, Cluster, Kafka, Message } from 'kafkajs';
-import { RecordsLost } from '../errors.js';
-import { BATCH_BYTES } from '../topics/topics.js';
+import { asError, RecordsLost } from '../errors.js';
+import { Bytes } from './bytes.js';
 import { brokersOf, createCluster, sendRaw } from './kafkajs-internals.js';
 import type { Client } from './link.js';
-import { offsetRequest, readOffset, type Edge } from './list-offsets.js';
+import { ATTRIBUTES, batchesIn, batchOf, recordsOf, type KafkaRecord, type RecordBatch } from './record-batches.js';
+import { ALL_REPLICAS, fetchBatches, listOffset, produce, type Edge, type Exchange } from './requests.js';
 import type { Leadership, Witnesses } from './witnesses.js';
 
 /** How long a broker holds a fetch that finds nothing. It answers the moment that a record comes. */
 export const FETCH_HOLD_MS = 1_500;
 /** How long a leader waits for its followers to copy a write. */
 const REPLICATION_TIMEOUT_MS = 2_500;
-const ALL_REPLICAS = -1;
-const READ_UNCOMMITTED = 0;
 
 interface Throttled {
   readonly clientSideThrottleTime?: number;
-}
-
-interface FetchResponse extends Throttled {
-  readonly responses: readonly {
-    readonly partitions: readonly { readonly messages: readonly { offset: string; value: Buffer | null }[] }[];
-  }[];
 }
 
 /** Requests to the leader of one partition. Drover's own topics have no other. */
@@ -56,16 +49,16 @@ export class Partition implements Client {
 
   /** The end is never before a write that had been acknowledged, whichever broker acknowledged it. */
   async offset(edge: Edge): Promise<number> {
-    const [answer] = await Promise.all([
-      this.ask((leader) => sendRaw(leader, offsetRequest(this.topic, this.index, edge))),
-      edge === 'end' && this.confirmLeader(),
-    ]);
-    const { offset, throttledMs } = readOffset(answer);
-    this.noteThrottle(throttledMs);
+    const [offset] = await Promise.all([this.exchange(listOffset(this, edge)), edge === 'end' && this.confirmLeader()]);
     if (!(offset >= 0)) throw new Error(`${this.topic} has no leader`);
     return offset;
   }
 
+  append(values: readonly string[]): Promise<void> {
+    return this.exchange(produce(this, batchOf(values, Date.now()), REPLICATION_TIMEOUT_MS));
+  }
+
+  /** For records with keys or headers. */
   async produce(messages: Message[]): Promise<void> {
     const topicData = [{ topic: this.topic, partitions: [{ partition: this.index, messages }] }];
     const response: Throttled = await this.ask((leader) =>
@@ -76,23 +69,27 @@ export class Partition implements Client {
 
   /** The records from exactly `from`, or none if none came in time. */
   async fetch(from: number): Promise<string[]> {
-    const partitions = [{ partition: this.index, fetchOffset: String(from), maxBytes: BATCH_BYTES }];
-    const request = {
-      topics: [{ topic: this.topic, partitions }],
-      isolationLevel: READ_UNCOMMITTED,
-      maxWaitTime: FETCH_HOLD_MS,
-      minBytes: 1,
-    };
-    const response: FetchResponse = await this.ask((leader) => leader.fetch(request), FETCH_HOLD_MS);
-    this.noteThrottle(response.clientSideThrottleTime);
-    const fetched = response.responses[0]?.partitions[0]?.messages ?? [];
-    // Kafka answers with whole sends, so the first may begin early.
-    const messages = fetched.filter(({ offset }) => Number(offset) >= from);
-    if (messages.length === 0) await this.confirmLeader();
-    return messages.map(({ offset, value }, at) => {
-      if (Number(offset) === from + at) return value?.toString() ?? '';
-      throw new RecordsLost(`${this.topic} has lost its records from offset ${from + at} up to ${offset}.`);
-    });
+    const { batches } = await this.exchange(fetchBatches(this, from, FETCH_HOLD_MS, 'uncommitted'), FETCH_HOLD_MS);
+    const values: string[] = [];
+    for (const batch of batchesIn(batches)) {
+      for (const { offset, value } of this.recordsIn(batch)) {
+        const next = from + values.length;
+        if (offset > next)
+          throw new RecordsLost(`${this.topic} has lost its records from offset ${next} up to ${offset}.`);
+        // Kafka answers with whole sends, so the first may begin early.
+        if (offset === next) values.push(value?.toString() ?? '');
+      }
+    }
+    if (values.length === 0) await this.confirmLeader();
+    return values;
+  }
+
+  async exchange<Answer>(exchange: Exchange<Answer>, holdMs = 0): Promise<Answer> {
+    const { value, throttledMs } = exchange.read(
+      new Bytes(await this.ask((leader) => sendRaw(leader, exchange), holdMs)),
+    );
+    this.noteThrottle(throttledMs);
+    return value;
   }
 
   /** Puts a request to the leader, which may rightly hold it for `holdMs`. */
@@ -106,8 +103,16 @@ export class Partition implements Client {
     return this.witnesses.confirm(this.leadership);
   }
 
+  private recordsIn(batch: RecordBatch): KafkaRecord[] {
+    try {
+      return batch.attributes & ATTRIBUTES.control ? [] : recordsOf(batch).records;
+    } catch (error) {
+      throw new RecordsLost(`${this.topic} cannot be read at offset ${batch.firstOffset}: ${asError(error).message}.`);
+    }
+  }
+
   /** Over a quota, a broker answers at once, and then ignores the connection for this long. */
-  noteThrottle(forMs = 0): void {
+  private noteThrottle(forMs = 0): void {
     if (forMs > 0) this.throttledUntilMs = performance.now() + forMs;
   }
 }

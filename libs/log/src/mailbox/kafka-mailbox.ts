@@ -4,11 +4,12 @@ import { Link } from '../kafka/link.js';
 import { checkOptions, type KafkaOptions } from '../kafka/options.js';
 import { FETCH_HOLD_MS, Partition } from '../kafka/partition.js';
 import { administer, createMissing } from '../kafka/provision.js';
+import { fetchBatches } from '../kafka/requests.js';
 import { topicName } from '../kafka/settings.js';
 import { Witnesses } from '../kafka/witnesses.js';
 import type { Mailbox, MailboxTopic, Parcel, Reply, Survey } from './mailbox.js';
-import { readParcel } from './record-batches.js';
-import { fetchCommitted, identify, type TopicIdentity } from './requests.js';
+import { identify, type TopicIdentity } from './identify.js';
+import { readParcel } from './parcel.js';
 
 const BOOKMARK_HEADER = 'drover-bookmark';
 const CONTENT_TYPE = { 'content-type': 'application/cloudevents+json; charset=utf-8' };
@@ -98,7 +99,11 @@ class KafkaMailbox implements Mailbox {
       const [first, end] = [await partition.offset('first'), await partition.offset('end')];
       let bookmark: Buffer | undefined;
       for (let from = Math.max(first, end - BOOKMARK_LOOK_BACK); from < end;) {
-        const { letters, next } = readParcel(await fetchCommitted(partition, from, 0), 0, from);
+        const { letters, next } = readParcel(
+          await partition.exchange(fetchBatches(partition, from, 0, 'committed')),
+          0,
+          from,
+        );
         for (const { headers } of letters) bookmark = headers.get(BOOKMARK_HEADER) ?? bookmark;
         if (next === from) break;
         from = next;
@@ -134,7 +139,7 @@ function identityOf(partition: Partition): Promise<TopicIdentity> {
 }
 
 async function fetchFrom(partition: Partition, survey: Survey, from: number): Promise<Parcel> {
-  const fetched = await fetchCommitted(partition, from, FETCH_HOLD_MS);
+  const fetched = await partition.exchange(fetchBatches(partition, from, FETCH_HOLD_MS, 'committed'), FETCH_HOLD_MS);
   if (fetched.batches.length === 0) await partition.confirmLeader();
   // Asked afterwards, so that what was fetched is known to come from the topic that was surveyed.
   const { topicId, partitionCount } = await identityOf(partition);

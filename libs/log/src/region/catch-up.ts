@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { asError, LogUnavailable } from '../errors.js';
 import type { Topics } from '../topics/topics.js';
 import { deferred, pause, type Deferred } from '../waiting.js';
@@ -50,7 +51,10 @@ export class CatchUp {
 
   private async lookUp(): Promise<void> {
     this.looking = true;
-    for (let asking = this.unanswered(); asking.length > 0; asking = this.unanswered()) {
+    while (this.unanswered().length > 0) {
+      // So that all the requests that this turn of the loop reads share it.
+      if (!this.topics.singleProcess) await nextTurn();
+      const asking = this.unanswered();
       this.gathering = null;
       const { offset } = this.replica.cursor;
       try {

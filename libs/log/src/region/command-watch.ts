@@ -27,7 +27,7 @@ export class CommandWatch {
     const startedMs = performance.now();
     const end = (fate: EndedCommand['fate'], index?: number): void => {
       this.inFlight--;
-      const ended = { ...sent, fate, index, durationMs: performance.now() - startedMs };
+      const ended = { fate, index, durationMs: performance.now() - startedMs, ...sent };
       for (const listener of this.listeners) listener(ended);
     };
     this.inFlight++;

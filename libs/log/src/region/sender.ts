@@ -174,7 +174,8 @@ function encode(request: Request, level: number): { ok: true; text: string; byte
     if (bytes > MAX_RECORD_BYTES) {
       return refuse('too-large', `The request takes ${bytes} bytes, and the most is ${MAX_RECORD_BYTES}.`);
     }
-    decodeRequest(text);
+    // Reports, the bulk of all commands, were decoded as they came from the agents.
+    if (request.command.type !== 'ReportAllocations') decodeRequest(text);
     return { ok: true, text, bytes };
   } catch (error) {
     if (error instanceof DecodeError) return refuse('invalid', error.message);

@@ -147,8 +147,9 @@ export class Database {
     const watchdog = this.engine ? null : setTimeout(() => void client.end(), STATEMENT_TIMEOUT_MS);
     const sql: Sql = async <Row>(statement: string | Prepared, parameters: readonly unknown[] = []) => {
       watchdog?.refresh();
+      const values = [...parameters];
       const results: pg.QueryResult | pg.QueryResult[] = await failing(
-        client.query({ ...(typeof statement === 'string' ? { text: statement } : statement), values: [...parameters] }),
+        typeof statement === 'string' ? client.query(statement, values) : client.query({ values, ...statement }),
       );
       return ([results].flat().at(-1)?.rows ?? []) as Row[];
     };

@@ -16,6 +16,8 @@ const SCOPES: Readonly<Record<string, readonly string[]>> = {
   drover_services: ['job', 'name'],
 };
 
+const NAMED_BY_KEY = ['drover_allocations', 'drover_evaluations', 'drover_deployments'];
+
 const HISTORY = [
   `CREATE TABLE drover_history_position (
     singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
@@ -74,9 +76,14 @@ export class CreateTables implements MigrationInterface {
           PRIMARY KEY (key, create_index)
         )`);
       await runner.query(`CREATE INDEX ON ${table} (changed_index)`);
-      for (const column of scopes) await runner.query(`CREATE INDEX ON ${table} (${column}, changed_index)`);
       // History grows for ever, and must not slow the reads of what is current.
-      for (const column of new Set(['sort_key', 'name', ...scopes])) {
+      for (const column of scopes) {
+        for (const which of ['NULL', 'NOT NULL']) {
+          await runner.query(`CREATE INDEX ON ${table} (${column}, changed_index) WHERE removed_index IS ${which}`);
+        }
+      }
+      const hasNameIndex = NAMED_BY_KEY.includes(table) || scopes.includes('name');
+      for (const column of hasNameIndex ? ['sort_key'] : ['sort_key', 'name']) {
         await runner.query(`CREATE INDEX ON ${table} (${column}) WHERE removed_index IS NULL`);
       }
     }

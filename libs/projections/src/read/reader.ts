@@ -1,6 +1,7 @@
 import { decodeDerived, decodeWholeBody } from '../codec.js';
 import type { Sql } from '../database/database.js';
 import { column, LAYOUTS, watchKey, type Bodies, type Derived, type Scope, type Table } from '../tables.js';
+import type { Found, KeptRows } from './kept-rows.js';
 
 export interface Entry<Name extends Table> {
   readonly row: Bodies[Name];
@@ -48,7 +49,11 @@ interface Latest {
 
 /** The scope's value is the first parameter. */
 function selectLatest(table: Table, scope: Scope | undefined): string {
-  return `SELECT max(changed_index) AS latest_index FROM ${LAYOUTS[table].sqlName} ${scope ? `WHERE ${scope[0]} = $1` : ''}`;
+  const latest = `SELECT max(changed_index) AS latest_index FROM ${LAYOUTS[table].sqlName}`;
+  if (!scope) return latest;
+  // Current and removed rows have an index each.
+  const among = (which: string): string => `(${latest} WHERE ${scope[0]} = $1 AND removed_index IS ${which})`;
+  return `SELECT greatest(${among('NULL')}, ${among('NOT NULL')}) AS latest_index`;
 }
 
 /** Reads the tables at one moment, and notes what was read: that gives the answer its index, and a block its keys. */
@@ -59,28 +64,38 @@ export class Reader {
   /** Of the rows that were only referred to. A change to one wakes nobody, but outdates the answer. */
   readonly referencedKeys = new Set<string>();
 
-  constructor(protected readonly sql: Sql) {}
+  constructor(
+    protected readonly sql: Sql,
+    private readonly kept?: KeptRows,
+  ) {}
 
   async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
-    const [stored] = await this.sql<Stored>(
-      `SELECT ${STORED} FROM ${LAYOUTS[table].sqlName} WHERE key = $1 ORDER BY create_index DESC LIMIT 1`,
-      [column(key)],
-    );
-    this.note(watchKey(table, ['key', key]), stored?.changed_index);
-    return stored?.removed_index === null ? entryOf(table, stored) : undefined;
+    const found = this.kept?.get(table, key) ?? (await this.fetch(table, key));
+    this.note(watchKey(table, ['key', key]), found?.entry.index);
+    return found?.isRemoved ? undefined : found?.entry;
   }
 
   /** Rows that others refer to, removed or not, by key. They do not count towards the index, and are not watched. */
   async referenced<Name extends Table>(table: Name, keys: readonly string[]): Promise<Map<string, Entry<Name>>> {
-    const byColumn = new Map([...new Set(keys)].map((key) => [column(key), key]));
-    if (byColumn.size === 0) return new Map();
-    for (const key of byColumn.values()) this.referencedKeys.add(watchKey(table, ['key', key]));
+    const entries = new Map<string, Entry<Name>>();
+    const missing = new Map<string, string>();
+    for (const key of new Set(keys)) {
+      this.referencedKeys.add(watchKey(table, ['key', key]));
+      const found = this.kept?.get(table, key);
+      if (found) entries.set(key, found.entry);
+      else missing.set(column(key), key);
+    }
+    if (missing.size === 0) return entries;
     const rows = await this.sql<Stored & { key: string }>(
       `SELECT DISTINCT ON (key) key, ${STORED} FROM ${LAYOUTS[table].sqlName}
        WHERE key = ANY($1) ORDER BY key, create_index DESC`,
-      [[...byColumn.keys()]],
+      [[...missing.keys()]],
     );
-    return new Map(rows.map((stored) => [byColumn.get(stored.key) ?? stored.key, entryOf(table, stored)]));
+    for (const stored of rows) {
+      const key = missing.get(stored.key) ?? stored.key;
+      entries.set(key, this.take(table, key, stored).entry);
+    }
+    return entries;
   }
 
   /** Makes the answer depend on these rows without reading them. Removed rows count, so a removal raises the index. */
@@ -110,7 +125,8 @@ export class Reader {
       const conditions = ['removed_index IS NULL'];
       if (scope) conditions.push(`${scope[0]} = ${bind(column(scope[1]))}`);
       if (namespace !== undefined) conditions.push(`namespace = ${bind(column(namespace))}`);
-      if (prefix) conditions.push(`starts_with(name, ${bind(column(prefix))})`);
+      if (prefix)
+        conditions.push(`starts_with(${LAYOUTS[table].isNamedByKey ? 'key' : 'name'}, ${bind(column(prefix))})`);
       if (after !== undefined) conditions.push(`sort_key ${beyond} ${bind(after)}`);
       else if (from !== undefined) conditions.push(`sort_key ${beyond}= ${bind(from)}`);
       const rows = await this.sql<Stored & Latest>(
@@ -127,7 +143,21 @@ export class Reader {
     }
   }
 
-  private note(key: string, index: string | null | undefined): void {
+  private async fetch<Name extends Table>(table: Name, key: string): Promise<Found<Name> | undefined> {
+    const [stored] = await this.sql<Stored>(
+      `SELECT ${STORED} FROM ${LAYOUTS[table].sqlName} WHERE key = $1 ORDER BY create_index DESC LIMIT 1`,
+      [column(key)],
+    );
+    return stored && this.take(table, key, stored);
+  }
+
+  private take<Name extends Table>(table: Name, key: string, stored: Stored): Found<Name> {
+    const found = { entry: entryOf(table, stored), isRemoved: stored.removed_index !== null };
+    this.kept?.keep(table, key, found, stored.body.length);
+    return found;
+  }
+
+  private note(key: string, index: number | string | null | undefined): void {
     this.watchKeys.add(key);
     this.index = Math.max(this.index, Number(index ?? 0));
   }

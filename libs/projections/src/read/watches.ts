@@ -80,6 +80,9 @@ export class Watches {
   /** Closes the gap between the moment that a read saw and the moment that it begins to wait. */
   changedSince({ watchKeys, position }: Seen): boolean {
     if (position < this.forgottenUpTo) return true;
-    return this.recent.some(({ to, keys }) => to > position && [...watchKeys].some((key) => keys.has(key)));
+    for (const { to, keys } of this.recent) {
+      if (to > position) for (const key of watchKeys) if (keys.has(key)) return true;
+    }
+    return false;
   }
 }

@@ -39,19 +39,19 @@ interface RowChange {
 /** Gathers consecutive commits. It holds only references, since a row is never changed in place. */
 export class Gatherer {
   to: number;
+  size = 0;
   /** Of the rows that were touched. */
   readonly watchKeys = new Set<string>();
-  private readonly touched = new Map<string, Touched>();
+  /** The newest row under each key. */
+  private readonly touched = new Map<Table, Map<string, Touched>>();
+  /** Those whose key a later row has taken. They are written too, for their history. */
+  private readonly superseded: Touched[] = [];
 
   constructor(
     readonly from: number,
     private readonly onNewKey?: (watchKey: string) => void,
   ) {
     this.to = from;
-  }
-
-  get size(): number {
-    return this.touched.size;
   }
 
   add({ commit, changes }: Applied): void {
@@ -66,10 +66,12 @@ export class Gatherer {
   /** `state` must be at `to`. */
   seal(state: State): Batch {
     const level = formatLevelOf(state);
-    const rows = Array.from(this.touched.values(), ({ table, key, lookups, row, changedIndex, removed }): RowWrite => {
-      const derived = removed ? null : derivedOf(state, table, row);
-      return { table, key, lookups, row, changedIndex, removed, derived, level };
-    });
+    const rows = [this.superseded, ...Array.from(this.touched.values(), (byKey) => [...byKey.values()])]
+      .flat()
+      .map(({ table, key, lookups, row, changedIndex, removed }): RowWrite => {
+        const derived = removed ? null : derivedOf(state, table, row);
+        return { table, key, lookups, row, changedIndex, removed, derived, level };
+      });
     return { from: this.from, to: this.to, timeMs: state.position.timeMs, rows, watchKeys: this.watchKeys };
   }
 
@@ -79,12 +81,15 @@ export class Gatherer {
   }
 
   private put<Name extends Table>(table: Name, key: string, row: Bodies[Name], removed: boolean): void {
-    // With the creation index, so that a later row of the same name leaves the earlier one's history alone.
-    const identity = `${table} ${row.createIndex} ${key}`;
-    const known = this.touched.get(identity);
-    const lookups = known?.lookups ?? LAYOUTS[table].lookups(row);
-    this.touched.set(identity, { table, key, lookups, row, changedIndex: this.to, removed });
-    if (known) return;
+    let byKey = this.touched.get(table);
+    if (!byKey) this.touched.set(table, (byKey = new Map<string, Touched>()));
+    const known = byKey.get(key);
+    const isKnown = known?.row.createIndex === row.createIndex;
+    const lookups = isKnown ? known.lookups : LAYOUTS[table].lookups(row);
+    byKey.set(key, { table, key, lookups, row, changedIndex: this.to, removed });
+    if (isKnown) return;
+    if (known) this.superseded.push(known);
+    this.size++;
     for (const watched of watchKeysOf(table, key, lookups)) {
       this.watchKeys.add(watched);
       this.onNewKey?.(watched);

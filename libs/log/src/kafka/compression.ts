@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { gunzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
-import { Bytes } from '../kafka/bytes.js';
+import { Bytes } from './bytes.js';
 
 // Neither has types of its own.
 const load = createRequire(import.meta.url);
