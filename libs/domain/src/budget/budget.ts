@@ -55,7 +55,7 @@ export class Budget {
     for (const slot of slots) {
       if (!isBudgeted(slot)) continue;
       this.wanted += 1;
-      this.count(entryOf(slot), 1);
+      if (slot.steadyAt === null) this.count(entryOf(slot), 1);
     }
   }
 

@@ -20,11 +20,14 @@ export interface Slot {
   readonly history: readonly Allocation[];
   /** Those that are wanted running and have not ended, newest first. */
   readonly live: readonly Allocation[];
+  /** The version of its one copy, if that is available and staying, and nothing else here needs deciding. */
+  readonly steadyAt: number | null;
 }
 
 interface Filling extends Slot {
   history: Allocation[];
   live: Allocation[];
+  steadyAt: number | null;
 }
 
 /** A system job's canary takes the old copy's place. Only a service's runs beside it. */
@@ -42,7 +45,7 @@ export function slotKey(alloc: Allocation): string {
 }
 
 function emptySlot(key: string, index: number, nodeId: string | null, extra: boolean, wanted: boolean): Filling {
-  return { key, index, nodeId, extra, wanted, history: [], live: [] };
+  return { key, index, nodeId, extra, wanted, history: [], live: [], steadyAt: null };
 }
 
 function canariesWanted({ goal, deploymentId }: Group): number {
@@ -74,6 +77,12 @@ function hold(slot: Filling, alloc: Allocation): void {
   else slot.live.push(alloc);
 }
 
+function noteIfSteady(slot: Filling): void {
+  const copy = slot.wanted && !slot.extra && slot.live.length === 1 ? slot.live[0] : undefined;
+  if (copy?.status !== 'running' || !copy.serving || !copy.proven || copy.health?.healthy === false) return;
+  if (copy.migration === null && !unsettled(slot)) slot.steadyAt = copy.jobVersion;
+}
+
 function sortIntoSlots(group: Group): Slot[] {
   const slots = wantedSlots(group);
   // Every pass comes through here, so the usual copy finds its slot by position, with no key and no sorting.
@@ -99,6 +108,7 @@ function sortIntoSlots(group: Group): Slot[] {
     }
     hold(slot, alloc);
   }
+  slots.forEach(noteIfSteady);
   return slots;
 }
 
@@ -136,6 +146,7 @@ function resort({ allocs: before, slots, count }: Sorted, after: readonly Alloca
   for (const [index, history] of histories) {
     const slot = emptySlot(String(index), index, null, false, true);
     for (const alloc of history.sort(newestFirst)) hold(slot, alloc);
+    noteIfSteady(slot);
     resorted[index] = slot;
   }
   return resorted;

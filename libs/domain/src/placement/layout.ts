@@ -64,13 +64,14 @@ export class Layout {
   }
 
   private countAsStaying(alloc: Allocation, step: 1 | -1): void {
-    const node = this.state.nodes.get(alloc.nodeId);
-    if (!node || !isLive(alloc) || alloc.migration || alloc.status === 'unknown') return;
+    if (!isLive(alloc) || alloc.migration || alloc.status === 'unknown') return;
     const successor = this.state.allocations.get(alloc.nextId);
     if (successor && isLive(successor)) return;
+    const isOwn = alloc.group === this.group.Name;
+    if (isOwn) this.copiesByNode.add(alloc.nodeId, step);
+    const node = this.distinct.isEmpty && this.spread.isEmpty ? undefined : this.state.nodes.get(alloc.nodeId);
+    if (!node) return;
     this.distinct.add(alloc, node, step, 'properties');
-    if (alloc.group !== this.group.Name) return;
-    this.spread.add(node, step);
-    this.copiesByNode.add(node.id, step);
+    if (isOwn) this.spread.add(node, step);
   }
 }

@@ -73,6 +73,10 @@ export class SpreadCosts {
     this.dimensions = spreads.map((spread) => new Dimension(spread, nodes));
   }
 
+  get isEmpty(): boolean {
+    return this.dimensions.length === 0;
+  }
+
   add(node: Node, step: 1 | -1): void {
     for (const dimension of this.dimensions) dimension.add(node, step);
   }

@@ -65,7 +65,7 @@ function openingsOf(pass: Pass, group: Group, turns: Turns): Opening[] {
   const slots = pass.slots(group);
   let canariesOwed = systemCanariesOwed(group, slots);
   const openings: Opening[] = [];
-  for (const slot of slots.filter((each) => needsCopy(group, each, turns))) {
+  for (const slot of pass.restlessSlots(group).filter((each) => needsCopy(group, each, turns))) {
     const canary = slot.extra || (group.phase === 'canary' && (holdsCanary(group, slot) || canariesOwed-- > 0));
     const vacancy = vacancyOf(group, slot, canary);
     if (!vacancy || draft.full) continue;

@@ -16,7 +16,7 @@ function isTolerated({ state, job, spec }: Group, alloc: Allocation): boolean {
 }
 
 function stopSurplus(pass: Pass, group: Group): void {
-  for (const slot of pass.slots(group).filter(({ wanted }) => !wanted)) {
+  for (const slot of pass.restlessSlots(group).filter(({ wanted }) => !wanted)) {
     for (const alloc of slot.live) if (!isTolerated(group, alloc)) pass.stop(alloc, 'not-needed');
     // A system job that failed on a node starts afresh there when the node comes back.
     const failed = group.job.Type === 'system' ? unsettled(slot) : undefined;
@@ -31,7 +31,7 @@ function reasonToLeave({ jobType }: Allocation): StopReason {
 
 /** The drainer has already weighed these against the budget. With surge, one stays for as long as it serves. */
 function stopMigrating(pass: Pass, group: Group): void {
-  for (const { live } of pass.slots(group)) {
+  for (const { live } of pass.restlessSlots(group)) {
     for (const alloc of live)
       if (alloc.migration && gradeOf(group, alloc) === DOWN) pass.stop(alloc, reasonToLeave(alloc));
   }
@@ -39,7 +39,7 @@ function stopMigrating(pass: Pass, group: Group): void {
 
 function updateInPlace(pass: Pass, group: Group): void {
   const { draft, evalId } = pass;
-  for (const { id } of outdatedIn(group, pass.slots(group)).inPlace) {
+  for (const { id } of outdatedIn(group, pass.restlessSlots(group)).inPlace) {
     if (draft.full) return;
     const { version: jobVersion, deploymentId } = group;
     draft.emit({ type: 'AllocationUpdated', allocId: id, jobVersion, evalId, deploymentId });

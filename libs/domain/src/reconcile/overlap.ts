@@ -91,7 +91,7 @@ function surplusIn(group: Group, copies: readonly Allocation[]): Allocation[] {
 
 /** Ends the overlaps that surge, promotion and a reconnect make, each as soon as one copy can do alone. */
 export function settleOverlaps(pass: Pass, group: Group): void {
-  for (const slot of pass.slots(group)) {
+  for (const slot of pass.restlessSlots(group)) {
     const copies = reachable(slot);
     if (!slot.wanted || copies.length === 0) continue;
     if (copies.length > 1) {

@@ -10,6 +10,13 @@ export interface PassRequest extends Cause {
   readonly skipShutdownDelay?: boolean;
 }
 
+interface Sorted {
+  readonly group: Group;
+  readonly events: number;
+  readonly slots: readonly Slot[];
+  readonly restless: readonly Slot[];
+}
+
 /** One look at one job, and what it has found so far. */
 export class Pass {
   readonly failures: PlacementFailure[] = [];
@@ -18,7 +25,7 @@ export class Pass {
   /** The next time at which the job needs a look even if nothing happens. */
   wakeAtMs: number | null = null;
   readonly firstEvent: number;
-  private cached: { group: Group; events: number; slots: readonly Slot[] } | undefined;
+  private cached: Sorted | undefined;
 
   constructor(
     readonly draft: Draft,
@@ -30,11 +37,12 @@ export class Pass {
 
   /** The group's slots as the events so far leave them. */
   slots(group: Group): readonly Slot[] {
-    const events = this.draft.events.length;
-    if (this.cached?.group !== group || this.cached.events !== events) {
-      this.cached = { group, events, slots: slotsOf(group) };
-    }
-    return this.cached.slots;
+    return this.sorted(group).slots;
+  }
+
+  /** Those that may need something done. In a large group that is a few, and no step need look at the rest. */
+  restlessSlots(group: Group): readonly Slot[] {
+    return this.sorted(group).restless;
   }
 
   /** Does nothing once the commit is full: the next pass finds the same work. */
@@ -50,5 +58,14 @@ export class Pass {
 
   wakeAt(timeMs: number): void {
     this.wakeAtMs = Math.min(this.wakeAtMs ?? timeMs, timeMs);
+  }
+
+  private sorted(group: Group): Sorted {
+    const events = this.draft.events.length;
+    if (this.cached?.group !== group || this.cached.events !== events) {
+      const slots = slotsOf(group);
+      this.cached = { group, events, slots, restless: slots.filter(({ steadyAt }) => steadyAt !== group.version) };
+    }
+    return this.cached;
   }
 }

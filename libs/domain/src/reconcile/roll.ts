@@ -43,7 +43,7 @@ export type Turns = ReadonlyMap<Slot['key'], 'stop-first' | 'surge'>;
 export function rollOutNewVersion(pass: Pass, group: Group): Turns {
   const turns = new Map<string, 'stop-first' | 'surge'>();
   const slots = pass.slots(group);
-  const outdated = nextToReplace(group, slots);
+  const outdated = nextToReplace(group, pass.restlessSlots(group));
   if (outdated.length === 0) return turns;
 
   const budget = new Budget(group, slots);
