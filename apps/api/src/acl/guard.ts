@@ -2,7 +2,7 @@ import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { concernsAccess } from '#libs/domain';
-import { Call, denied, opensWebSocket, passes, type Caller, type HttpError } from '../http/index.js';
+import { Call, denied, opensWebSocket, type Caller, type HttpError } from '../http/index.js';
 import { OPTIONS, type ApiOptions } from '../options.js';
 import { Federation } from '../regions/index.js';
 import { aclsAreOn, callerWith, secretIn } from './callers.js';
@@ -69,7 +69,7 @@ export class Guard implements OnModuleInit, OnModuleDestroy {
     const comesLater = key === EXEC && secret === '' && opensWebSocket(request.raw) && call.query.flag('ws_handshake');
     const judge = (presented: string): Caller => this.judge(presented, need, call, params);
     const pass = new OpenPass(comesLater ? null : secret, judge, () => this.options.log.nowMs());
-    passes.set(request, pass);
+    request.pass = pass;
     if (isRead) this.watch(pass, call, reply);
   }
 

@@ -12,6 +12,7 @@ import { keepBrowsersOut, type Identity } from './browsers.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest } from './errors.js';
 import { escapeJobId } from './job-paths.js';
+import { letRequestsDieYoung } from './nest-internals.js';
 import { Query } from './query.js';
 
 /** Node's limit for a request's head, so that the router never takes a long name for an unknown route. */
@@ -32,6 +33,7 @@ class PutOrPostAdapter extends FastifyAdapter {
 }
 
 function applyWireRules(fastify: FastifyInstance, identity: Identity): void {
+  fastify.decorateRequest('pass', undefined);
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request: FastifyRequest) =>
     (RAW_ROUTES.has(request.routeOptions.url ?? '') ? readBytes : readJson)(request.raw),
@@ -60,6 +62,7 @@ export async function createApplication(
   module: DynamicModule,
   { identity, divert, logger }: ApplicationOptions,
 ): Promise<NestFastifyApplication> {
+  letRequestsDieYoung();
   const { tls } = identity;
   const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: KEEP_ALIVE_MS };
   const adapter = new PutOrPostAdapter({

@@ -6,7 +6,7 @@ import { Asked, EVERY_NAMESPACE } from './asked.js';
 import { bytesOf } from './body.js';
 import { dismissal } from './departure.js';
 import { regionsPassed } from './hops.js';
-import { passes, type Caller, type Pass } from './pass.js';
+import type { Caller, Pass } from './pass.js';
 import { Query } from './query.js';
 
 /** One request, as handlers see it. */
@@ -24,7 +24,7 @@ export class Call extends Asked {
 
   /** Undefined with ACLs off, and on a route that needs no token. */
   get pass(): Pass | undefined {
-    return passes.get(this.request);
+    return this.request.pass;
   }
 
   get caller(): Caller | undefined {

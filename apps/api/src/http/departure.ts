@@ -27,11 +27,15 @@ export function dismissal(response: ServerResponse): AbortSignal {
   return controllerOf(response).signal;
 }
 
+interface Use {
+  /** Several, if its client pipelines. One Set of them all would carry each into the old heap, as it rehashed. */
+  open: ServerResponse[];
+  answeredAtMs: number;
+}
+
 /** Takes an HTTP server out of service without failing a request that it has accepted. */
 export class Departure {
-  private readonly open = new Set<ServerResponse>();
-  /** When each open connection last had an answer. */
-  private readonly usedAtMs = new Map<Socket, number>();
+  private readonly uses = new Map<Socket, Use>();
   private acceptedAtMs = -Infinity;
   private accepted = 0;
   private leaving = false;
@@ -42,12 +46,11 @@ export class Departure {
       this.acceptedAtMs = performance.now();
     });
     server.prependListener('request', ({ socket }: IncomingMessage, response: ServerResponse) => {
-      this.open.add(response);
-      response.once('close', () => {
-        this.open.delete(response);
-        if (socket.destroyed) return;
-        if (!this.usedAtMs.has(socket)) socket.once('close', () => this.usedAtMs.delete(socket));
-        this.usedAtMs.set(socket, performance.now());
+      const use = this.useOf(socket);
+      use.open.push(response);
+      response.on('close', () => {
+        use.open = use.open.filter((other) => other !== response);
+        use.answeredAtMs = performance.now();
       });
       if (this.leaving) this.dismiss(response);
     });
@@ -60,13 +63,27 @@ export class Departure {
     for (const response of this.open) this.dismiss(response);
     await this.stopListening();
     while (this.isBusy() && performance.now() < deadlineMs) await sleep(POLL_MS);
-    return this.open.size;
+    return this.open.length;
+  }
+
+  private get open(): ServerResponse[] {
+    return [...this.uses.values()].flatMap(({ open }) => open);
+  }
+
+  private useOf(socket: Socket): Use {
+    const known = this.uses.get(socket);
+    if (known) return known;
+    const use: Use = { open: [], answeredAtMs: -Infinity };
+    if (socket.destroyed) return use;
+    this.uses.set(socket, use);
+    socket.once('close', () => this.uses.delete(socket));
+    return use;
   }
 
   private isBusy(): boolean {
     const nowMs = performance.now();
-    if (this.open.size > 0 || nowMs - this.acceptedAtMs < LINGER_MS.made) return true;
-    return [...this.usedAtMs.values()].some((atMs) => nowMs - atMs < LINGER_MS.kept);
+    if (nowMs - this.acceptedAtMs < LINGER_MS.made) return true;
+    return [...this.uses.values()].some(({ open, answeredAtMs }) => open.length > 0 || nowMs - answeredAtMs < LINGER_MS.kept);
   }
 
   private dismiss(response: ServerResponse): void {

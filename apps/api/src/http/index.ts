@@ -6,6 +6,6 @@ export { Call, Incoming } from './call.js';
 export { Departure } from './departure.js';
 export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } from './errors.js';
 export { FOR_HEADER, MAX_HOPS, regionsPassed, VIA_HEADER } from './hops.js';
-export { denied, passes, type Caller, type Pass } from './pass.js';
+export { denied, type Caller, type Pass } from './pass.js';
 export { Query } from './query.js';
 export { opensWebSocket, routeWebSocket } from './web-sockets.js';

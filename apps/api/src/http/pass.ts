@@ -1,4 +1,3 @@
-import type { FastifyRequest } from 'fastify';
 import type { Authorizer, Token } from '#libs/domain';
 import { HttpError } from './errors.js';
 
@@ -24,7 +23,11 @@ export interface Pass {
   present(secret: string): void;
 }
 
-export const passes = new WeakMap<FastifyRequest, Pass>();
+declare module 'fastify' {
+  interface FastifyRequest {
+    pass?: Pass;
+  }
+}
 
 /** Clients match Nomad's words. */
 export function denied(reason?: string): HttpError {
