@@ -3,7 +3,7 @@ import type { Node } from '../node/model.js';
 import { isOpenTo, type Capacity } from '../state/capacity.js';
 import type { State } from '../state/state.js';
 import { affinitiesOf, liking } from './affinity.js';
-import { unmetBy } from './feasibility.js';
+import { unmetAmongNodes } from './feasibility.js';
 
 /** A node that suits the group, room apart. */
 export interface Candidate {
@@ -17,15 +17,17 @@ export class Candidates {
   /** The ready, eligible nodes in the job's pool and datacenters. */
   readonly open: readonly Capacity[];
   private readonly affinities: readonly Affinity[];
+  private readonly unmetBy: (node: Node) => string | null;
   private readonly verdicts = new Map<Capacity, Candidate | string>();
 
   constructor(
     private readonly state: State,
     private readonly job: JobSpec,
-    private readonly group: GroupSpec,
+    group: GroupSpec,
   ) {
     this.open = state.capacities.openTo(job);
     this.affinities = affinitiesOf(job, group);
+    this.unmetBy = unmetAmongNodes(job, group);
   }
 
   /** For one of the open nodes: the candidate, or what it lacks. */
@@ -33,7 +35,7 @@ export class Candidates {
     let verdict = this.verdicts.get(capacity);
     if (verdict === undefined) {
       const { node } = capacity;
-      verdict = unmetBy(node, this.job, this.group) ?? {
+      verdict = this.unmetBy(node) ?? {
         node,
         liking: liking(this.affinities, node),
         outOfPorts: false,

@@ -28,6 +28,24 @@ export function unmetBy(node: Node, job: JobSpec, group: GroupSpec): string | nu
   return missingVolume(node, forEveryCopy, 0);
 }
 
+/** Jobs mostly ask the same few things of a node, and a node's row seldom changes. */
+const MAX_REMEMBERED_DEMANDS = 16;
+const verdictsByDemands = new Map<string, WeakMap<Node, string | null>>();
+
+/** `unmetBy` for many nodes. Groups that ask the same share its answers. */
+export function unmetAmongNodes(job: JobSpec, group: GroupSpec): (node: Node) => string | null {
+  const tasks = group.Tasks.map((task) => [task.Driver, task.Constraints]);
+  const demands = JSON.stringify([job.Constraints, group.Constraints, tasks, group.Networks[0]?.Mode, group.Volumes]);
+  const verdicts = verdictsByDemands.get(demands) ?? new WeakMap<Node, string | null>();
+  if (!verdictsByDemands.has(demands) && verdictsByDemands.size >= MAX_REMEMBERED_DEMANDS) verdictsByDemands.clear();
+  verdictsByDemands.set(demands, verdicts);
+  return (node) => {
+    let unmet = verdicts.get(node);
+    if (unmet === undefined) verdicts.set(node, (unmet = unmetBy(node, job, group)));
+    return unmet;
+  };
+}
+
 /** Whether a copy of this group belongs on the node, room and status apart. */
 export function belongsOn(node: Node | undefined, job: JobSpec, group: GroupSpec): boolean {
   if (!node || !inPool(node, job.NodePool) || !matchesAny(job.Datacenters, node.datacenter)) return false;
