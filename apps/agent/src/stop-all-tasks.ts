@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { timeOfDayMs } from '#libs/clock';
 import { defaultKillSignal, nsToMs } from '#libs/domain';
+import { allDone } from '#libs/errors';
 import { noted, withRun } from './allocation/task-record.js';
 import { adoptRun, tearDownNetwork, type TaskRun } from './drivers/index.js';
 import type { TaskRecord } from './store/records.js';
@@ -38,12 +39,6 @@ async function stopTasks({ store, order, progress }: StoredAllocation, dataDirec
   });
   await allDone([saving, ...endings]);
   await tearDownNetwork(dataDirectory, order.assignment.allocId);
-}
-
-/** One failure does not cut the others short. */
-async function allDone(work: readonly Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
 }
 
 /** Ends every task of an agent that is not running. Its next start runs them again, and counts no failure or restart. */

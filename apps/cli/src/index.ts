@@ -1,8 +1,9 @@
 import { CommanderError } from 'commander';
+import { messageOf } from '#libs/errors';
 import { COMPLETE } from './completion/scripts.js';
 import { EXIT, NotSafe } from './program/exit.js';
 import { createProgram, withNoun } from './program/program.js';
-import { messageOf, reportToDev } from './service/lifetime.js';
+import { reportToDev } from './service/lifetime.js';
 import { escaped } from './terminal/text.js';
 
 function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {

@@ -7,7 +7,7 @@ export function asError(thrown: unknown): Error {
 
 export function messageOf(thrown: unknown): string {
   // Node reports a host with several addresses as an aggregate without a message.
-  if (thrown instanceof AggregateError && !thrown.message) return messageOf(thrown.errors[0]);
+  if (thrown instanceof AggregateError && !thrown.message) return thrown.errors.map(messageOf).join('; ');
   return asError(thrown).message;
 }
 

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { ArchiveDamaged, checkArchive, type CheckedArchive } from '#libs/log';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 import { printLines } from '../terminal/output.js';
 
 export async function checkArchiveFile(file: string): Promise<CheckedArchive> {

@@ -3,8 +3,9 @@ import { open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { readArchive } from '#libs/log';
+import { messageOf } from '#libs/errors';
 import { remoteOf, type RemoteFlags } from '../remote/flags.js';
-import { Lifetime, messageOf } from '../service/lifetime.js';
+import { Lifetime } from '../service/lifetime.js';
 import { say } from './archive-file.js';
 
 export interface BackupFlags extends RemoteFlags {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '#libs/errors';
 import { DEFAULT_REGION } from '../flags/region.js';
-import { messageOf } from '../service/lifetime.js';
 
 export type Stack = 'embedded' | 'kafka';
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { decode } from '#libs/domain';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 import { identify } from './process-identity.js';
 
 const RETRY_MS = 1000;

@@ -1,7 +1,8 @@
 import { lockDirectory } from '#libs/lock';
+import { allDone, messageOf } from '#libs/errors';
 import type { Listener } from '../flags/listener.js';
 import { bequeathClientTls, clientTlsOf } from '../flags/tls.js';
-import { type Lifetime, messageOf } from '../service/lifetime.js';
+import type { Lifetime } from '../service/lifetime.js';
 import { prepareAccess } from './access.js';
 import type { Dev } from './context.js';
 import { DataDirectory } from './data-directory.js';
@@ -20,12 +21,6 @@ import { welcome } from './welcome.js';
 const SERVERS = ['kafka', 'postgres'];
 
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
-
-/** One failure does not cut the others short. */
-async function allDone(work: readonly Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work);
-  await Promise.all(work);
-}
 
 /** Ends the children of a dev that was killed. Their tasks run on, for the new agents to adopt. */
 async function endLeftovers({ record }: Dev): Promise<void> {

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { connect as dial, isIP, type AddressInfo } from 'node:net';
 import { connect, createServer, type TLSSocket } from 'node:tls';
 import { explainTlsError, type TlsFiles } from '#libs/transport';
+import { messageOf } from '#libs/errors';
 import type { Listener } from '../flags/listener.js';
 import type { ClientTlsFlags } from '../flags/tls.js';
-import { messageOf } from '../service/lifetime.js';
 import { apiHost, type DevFlags } from './flags.js';
 import { LOOPBACK } from './ports.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ApiOptions } from '#apps/api';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 import { Flag } from './flag.js';
 import { integer, matching } from './values.js';
 

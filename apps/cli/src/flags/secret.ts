@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { NamedFile } from '#libs/transport';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 
 /** A larger file was named by mistake. */
 const MAX_PASSWORD_BYTES = 4096;

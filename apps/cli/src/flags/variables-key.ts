@@ -16,7 +16,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 import { Flag } from './flag.js';
 import { takeVariable } from './secret.js';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { ClientOptions } from 'ws';
 import { explainTlsError, type TlsFiles } from '#libs/transport';
-import { messageOf } from '../service/lifetime.js';
+import { messageOf } from '#libs/errors';
 import { open, responseOf } from './exchange.js';
 
 /** Half of what a string can hold, and some 200,000 allocations. */

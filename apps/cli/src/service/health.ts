@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { Metrics, PROMETHEUS_CONTENT_TYPE } from '#libs/metrics';
 import { refusalOfWebPage } from '#libs/transport';
+import { messageOf } from '#libs/errors';
 import { claimPort } from '../dev/ports.js';
 import { isLoopback } from '../flags/listener.js';
 import { version } from '../installation.js';
-import { messageOf } from './lifetime.js';
 import type { Service } from './run-service.js';
 
 /** Far more than probes and scrapers open. */

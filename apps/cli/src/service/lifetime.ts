@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { messageOf } from '#libs/errors';
 import type { ChildReport } from '../dev/child.js';
 
 /** Less than `drover dev` and Docker wait before they kill. Nothing is lost by leaving: answered writes are in the log. */
@@ -11,11 +12,6 @@ export const DEV_CHILD_VARIABLE = 'DROVER_DEV_CHILD';
 export interface Running {
   stop(): Promise<void>;
   readonly failed: Promise<Error>;
-}
-
-export function messageOf(error: unknown): string {
-  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
-  return error instanceof Error ? error.message : String(error);
 }
 
 const watchedByDev = (): boolean => process.env[DEV_CHILD_VARIABLE] === '1' && process.connected;

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { TlsFiles } from '#libs/transport';
-import { messageOf, type Lifetime } from './lifetime.js';
+import { messageOf } from '#libs/errors';
+import type { Lifetime } from './lifetime.js';
 
 /** Open connections keep the certificates that they began with. */
 export function reloadOnHangUp(lifetime: Lifetime, files: TlsFiles | undefined, logger: Logger): void {

@@ -91,7 +91,8 @@ function describeFailedJoins(state: State, failed: readonly Member[]): string {
   if (!failed[0]) return '';
   const minimum = fleetOf(state)?.minAgentVersion;
   const hint = minimum ? `; an agent is refused unless it is Drover ${minimum} or later` : '';
-  return `the last ${failed.length} member(s) failed to join: ${failed[0].abandoned?.reason}${hint}`;
+  const last = failed.length === 1 ? 'member' : `${failed.length} members`;
+  return `the last ${last} failed to join: ${failed[0].abandoned?.reason}${hint}`;
 }
 
 function poolStatus(state: State, roster: Roster, until: string, nowMs: number, sees: Sees): PoolStatus {
