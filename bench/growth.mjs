@@ -13,6 +13,8 @@ const CHURNERS = 128;
 const EVALUATIONS = 30;
 /** Short, so that the churn's leftovers are collected within the run, as they would be over months. */
 const COLLECT_AFTER_SECONDS = 5;
+/** V8 gives back the heap that a flood grew only once the process has been quiet for a while. */
+const REST_SECONDS = 120;
 const RESTARTS = 3;
 const PORTS = { young: 22_200, old: 22_300 };
 
@@ -80,10 +82,11 @@ async function churn(target, commits) {
   await old.bounded('churn', age(old, commits));
   const young = await startCluster(target, SCALES.usual, PORTS.young);
   await fill(young);
-  await young.settle();
-  console.log(
-    `Drover's PSS before a restart: young ${droverMiB(young).toFixed(0)}, old ${droverMiB(old).toFixed(0)} MiB`,
-  );
+  for (const seconds of [0, REST_SECONDS]) {
+    await sleep(seconds * 1000);
+    const [ofYoung, ofOld] = [young, old].map((cluster) => droverMiB(cluster).toFixed(0));
+    console.log(`Drover's PSS after ${seconds} s of rest: young ${ofYoung}, old ${ofOld} MiB`);
+  }
   const samples = [];
   for (let run = 0; run < RESTARTS; run++) samples.push({ young: await restart(young), old: await restart(old) });
   for (const [figure, name] of [

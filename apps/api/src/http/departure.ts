@@ -83,7 +83,9 @@ export class Departure {
   private isBusy(): boolean {
     const nowMs = performance.now();
     if (nowMs - this.acceptedAtMs < LINGER_MS.made) return true;
-    return [...this.uses.values()].some(({ open, answeredAtMs }) => open.length > 0 || nowMs - answeredAtMs < LINGER_MS.kept);
+    return [...this.uses.values()].some(
+      ({ open, answeredAtMs }) => open.length > 0 || nowMs - answeredAtMs < LINGER_MS.kept,
+    );
   }
 
   private dismiss(response: ServerResponse): void {
