@@ -2,7 +2,9 @@ import { expect, test } from '@jest/globals';
 import { batchesIn, batchOf, recordsOf } from './record-batches.js';
 
 const valuesIn = (bytes) =>
-  [...batchesIn(bytes)].flatMap((batch) => recordsOf(batch).records.map(({ offset, value }) => [offset, `${value}`]));
+  [...batchesIn(bytes)].flatMap((batch) =>
+    recordsOf(batch).records.map(({ offset, value }) => [offset, String(value)]),
+  );
 
 test('values come back whole, on both sides of each size at which a length takes another byte', () => {
   const sizes = [0, 1, 56, 57, 58, 63, 64, 8183, 8184, 8191, 8192, 2 ** 20];
