@@ -103,7 +103,7 @@ export function administration(operator: Operator): void {
       [
         ...new Set(urls.flatMap((url) => /.*\/(?:node_modules|dist\/apps|dist\/libs)\/([^/]+)/.exec(url)?.[1] ?? [])),
       ].sort();
-    expect(partsOf(status)).toEqual(['cli', 'commander', 'get-east-asian-width', 'transport']);
+    expect(partsOf(status)).toEqual(['cli', 'commander', 'errors', 'get-east-asian-width', 'transport']);
     expect(status.filter((url) => /undici|cli\/src\/(dev|commands\/(job|services))\b/.test(url))).toEqual([]);
     expect(partsOf(help)).toEqual(partsOf(status));
     expect(partsOf(file)).toEqual(
