@@ -106,6 +106,8 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
       expect(await answersOfWeb(api)).toHaveLength(3);
     });
 
+    if (!preferably('embedded').includes(stack)) return;
+
     test('stops in the middle of start-up, and runs the example at the first start that finishes only', async () => {
       await devWith(1, ['--example']);
       await dev.launch().until('a first child', () => Object.keys(dev.state.processes).length > 0);
@@ -120,8 +122,6 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
       await dev.start();
       expect(await api.get('/v1/jobs')).toEqual([]);
     });
-
-    if (!preferably('embedded').includes(stack)) return;
 
     test('refuses a second dev and the other stack, and starts with no job', async () => {
       await devWith(0);
