@@ -115,7 +115,7 @@ export class Reads {
     });
   }
 
-  /** Runs a handler as it is, on a reader of the past. `AtGuard` has checked that its route can bear that. */
+  /** Runs a handler as it is, on a reader of the past. `refuseMisplacedAt` has checked that its route can bear that. */
   private past(call: Call, moment: Moment, work: (reader: Reader) => Promise<unknown>): Promise<Json> {
     const read = async (history: HistoryReader): Promise<unknown> => {
       const index = 'index' in moment ? moment.index : await history.indexAt(moment.timeMs);

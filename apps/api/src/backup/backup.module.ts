@@ -1,10 +1,10 @@
 import { Inject, Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { badRequest } from '../http/index.js';
+import { badRequest, hook } from '../http/index.js';
 import { BackupController } from './backup.controller.js';
 
-async function refuseRestore({ method, url }: FastifyRequest): Promise<void> {
+function refuseRestore({ method, url }: FastifyRequest): void {
   if ((method !== 'PUT' && method !== 'POST') || url.split('?', 1)[0] !== '/v1/operator/snapshot') return;
   throw badRequest(
     'Drover does not support restoring a snapshot into a running cluster, since its history is never rewritten. ' +
@@ -18,6 +18,6 @@ export class BackupModule implements OnModuleInit {
 
   /** Not a handler: the archive would first be refused as a body that is too large, or not JSON. */
   onModuleInit(): void {
-    this.http.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', refuseRestore);
+    this.http.httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', hook(refuseRestore));
   }
 }

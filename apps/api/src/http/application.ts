@@ -11,6 +11,7 @@ import { readBytes, readJson } from './body.js';
 import { keepBrowsersOut, type Identity } from './browsers.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest } from './errors.js';
+import { hook, type Step } from './hook.js';
 import { escapeJobId } from './job-paths.js';
 import { letRequestsDieYoung } from './nest-internals.js';
 import { Query } from './query.js';
@@ -32,28 +33,33 @@ class PutOrPostAdapter extends FastifyAdapter {
   }
 }
 
+function checkHead(request: FastifyRequest, reply: FastifyReply, identity: Identity): void {
+  keepBrowsersOut(request, reply, identity);
+  // Fastify would refuse a malformed one.
+  delete request.raw.headers['content-type'];
+  // Checked here, so that a write is not refused for it after the fact.
+  new Query(request.url).flag('pretty');
+  if (Object.values(request.params ?? {}).includes('') && !request.is404 && request.routeOptions.url !== '/ui/*') {
+    throw badRequest('The path lacks a name or an ID');
+  }
+}
+
 function applyWireRules(fastify: FastifyInstance, identity: Identity): void {
   fastify.decorateRequest('pass', undefined);
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (request: FastifyRequest) =>
     (RAW_ROUTES.has(request.routeOptions.url ?? '') ? readBytes : readJson)(request.raw),
   );
-  fastify.addHook('onRequest', async (request, reply) => {
-    keepBrowsersOut(request, reply, identity);
-    // Fastify would refuse a malformed one.
-    delete request.raw.headers['content-type'];
-    // Checked here, so that a write is not refused for it after the fact.
-    new Query(request.url).flag('pretty');
-    if (!request.is404 && request.routeOptions.url !== '/ui/*' && Object.values(request.params ?? {}).includes('')) {
-      throw badRequest('The path lacks a name or an ID');
-    }
-  });
+  fastify.addHook(
+    'onRequest',
+    hook((request, reply) => checkHead(request, reply, identity)),
+  );
 }
 
 interface ApplicationOptions {
   readonly identity: Identity;
   /** Sees each request once its body is read, and may answer it in place of its handler. */
-  readonly divert: (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
+  readonly divert: Step;
   readonly logger: Logger;
 }
 
@@ -78,7 +84,7 @@ export async function createApplication(
   });
   const fastify = adapter.getInstance<FastifyInstance>();
   applyWireRules(fastify, identity);
-  fastify.addHook('preHandler', divert);
+  fastify.addHook('preHandler', hook(divert));
   const application = await NestFactory.create<NestFastifyApplication>(module, adapter, {
     bodyParser: false,
     abortOnError: false,

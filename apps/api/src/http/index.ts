@@ -5,6 +5,7 @@ export { refusalOfBrowser, type Identity } from './browsers.js';
 export { Call, Incoming } from './call.js';
 export { Departure } from './departure.js';
 export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } from './errors.js';
+export { hook } from './hook.js';
 export { FOR_HEADER, MAX_HOPS, regionsPassed, VIA_HEADER } from './hops.js';
 export { denied, type Caller, type Pass } from './pass.js';
 export { Query } from './query.js';

@@ -15,6 +15,7 @@ const SWITCHING_PROTOCOLS = 101;
 /** A socket that is piped both ways has more than the ten at which Node warns of a leak. */
 const MAX_SOCKET_LISTENERS = 32;
 
+const UI_ROUTE = /^\/ui(\/\*)?$/;
 const JOB_ROUTE = /^\/v1\/(jobs$|job\/|validate\/job$)/;
 /** A proxy in front of a peer would resolve these, and so leave the peer's base URL. */
 const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
@@ -36,7 +37,7 @@ export function regionOfJobWrite(peers: Peers, body: unknown, inQuery?: string):
 /** Null for this region. What a peer has sent is never passed on, so it cannot go round in circles. */
 function destinationOf(peers: Peers, call: Call, request: FastifyRequest): string | null {
   // The web UI keeps its region in the address, and asks for that region's data itself.
-  if (request.routeOptions.url === '/ui' || request.routeOptions.url === '/ui/*') return null;
+  if (UI_ROUTE.test(request.routeOptions.url ?? '')) return null;
   const meant = request.headers[FOR_HEADER];
   if (meant === peers.local) return null;
   if (meant !== undefined) {
@@ -66,10 +67,13 @@ async function pass(peers: Peers, region: string, call: Call, webSocket: boolean
 }
 
 /** Answers a request that is meant for another region with that region's answer, as it comes. Leaves any other alone. */
-export async function forwardIfForeign(peers: Peers, request: FastifyRequest, reply: FastifyReply): Promise<void> {
+export function forwardIfForeign(peers: Peers, request: FastifyRequest, reply: FastifyReply): Promise<void> | void {
+  const region = destinationOf(peers, new Call(request, reply), request);
+  if (region !== null) return forward(peers, region, request, reply);
+}
+
+async function forward(peers: Peers, region: string, request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const call = new Call(request, reply);
-  const region = destinationOf(peers, call, request);
-  if (region === null) return;
   if (!call.path.startsWith('/v1/') || DOT_SEGMENT.test(call.path)) {
     throw badRequest(`The path ${quote(call.path)} cannot be forwarded to another region`);
   }
