@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { freePort } from '../../apps/cli/src/dev/ports.js';
 import { identify, isAlive } from '../../apps/cli/src/dev/process-identity.js';
 import { ApiClient } from '../support/api-client.js';
-import { preferably, stacks, startCluster, until } from '../support/cluster.js';
+import { isChosen, stacks, startCluster, until } from '../support/cluster.js';
 import { DevRunner } from '../support/dev-runner.js';
 import { checkout, runDrover } from '../support/drover-process.js';
 
@@ -53,7 +53,8 @@ describe.each(stacks)('the example on the %s stack', (stack) => {
     expect((await cluster.put('/v1/job/web/plan', { ...example(), Diff: true })).Diff.Type).toBe('None');
   });
 
-  const services = stack === 'embedded' ? ['api'] : ['api', 'reconciler', 'drainer', 'postgres', 'kafka'];
+  // The drain tests kill the reconciler and the drainer.
+  const services = stack === 'embedded' ? ['api'] : ['api', 'postgres', 'kafka'];
   test.each([...services, 'node-1'])('takes writes again after kill -9 of %s', async (name) => {
     await cluster.killService(name);
     await until(async () => (await cluster.nomad('namespace', 'apply', `after-${name}`)).code === 0);
@@ -106,7 +107,7 @@ for (const stack of stacks.filter((name) => name !== 'compose')) {
       expect(await answersOfWeb(api)).toHaveLength(3);
     });
 
-    if (!preferably('embedded').includes(stack)) return;
+    if (!isChosen(stack, 'embedded')) return;
 
     test('stops in the middle of start-up, and runs the example at the first start that finishes only', async () => {
       await devWith(1, ['--example']);

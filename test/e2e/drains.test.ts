@@ -1,5 +1,5 @@
 import { afterEach, describe } from '@jest/globals';
-import { stacks } from '../support/cluster.js';
+import { isChosen, stacks } from '../support/cluster.js';
 import { canariesUnderDrain } from './drains/canaries.js';
 import { drainCommand } from './drains/command.js';
 import { crashes } from './drains/crashes.js';
@@ -16,9 +16,11 @@ describe.each(stacks)('on the %s stack', (stack) => {
     await operator.reset();
   });
 
-  describe('nomad node drain', () => drainCommand(operator));
-  describe('a preview', () => previews(operator));
-  describe('canaries on a draining node', () => canariesUnderDrain(operator));
+  if (isChosen(stack, 'embedded')) {
+    describe('nomad node drain', () => drainCommand(operator));
+    describe('a preview', () => previews(operator));
+    describe('canaries on a draining node', () => canariesUnderDrain(operator));
+  }
   describe('a client of a count-1 surge service', () => surge(operator));
   describe('a drain of a count-3 service', () => crashes(operator, stack));
 });

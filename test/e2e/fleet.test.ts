@@ -1,5 +1,5 @@
 import { afterEach, describe } from '@jest/globals';
-import { devStacks, preferably } from '../support/cluster.js';
+import { devStacks, isChosen, preferably } from '../support/cluster.js';
 import { changes } from './fleet/changes.js';
 import { crashes, stops } from './fleet/crashes.js';
 import { deaths } from './fleet/deaths.js';
@@ -14,9 +14,9 @@ describe.each(devStacks)('on the %s stack', (stack) => {
     const operator = operatorOf(stack, { nodes: 0, flags: ['--node-timeout=5m'] });
     const fleet = new Fleet(operator);
     afterEach(stopClients);
-    changes(operator, fleet);
-    if (preferably('kafka').includes(stack)) crashes(operator, fleet);
-    if (preferably('embedded').includes(stack)) stops(operator, fleet);
+    if (isChosen(stack, 'embedded')) changes(operator, fleet);
+    if (isChosen(stack, 'kafka')) crashes(operator, fleet);
+    if (isChosen(stack, 'embedded')) stops(operator, fleet);
   });
 });
 

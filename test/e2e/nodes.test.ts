@@ -1,5 +1,5 @@
 import { describe } from '@jest/globals';
-import { stacks } from '../support/cluster.js';
+import { isChosen, stacks } from '../support/cluster.js';
 import { poolDrain } from './nodes/pool-drain.js';
 import { pools } from './nodes/pools.js';
 import { silence } from './nodes/silence.js';
@@ -14,5 +14,5 @@ describe.each(stacks)('on the %s stack', (stack) => {
     pools(operator);
   });
 
-  describe('a drain of a pool', () => poolDrain(operator));
+  if (isChosen(stack, 'kafka')) describe('a drain of a pool', () => poolDrain(operator));
 });

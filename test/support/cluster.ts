@@ -27,6 +27,11 @@ export function preferably(stack: 'embedded' | 'kafka'): typeof devStacks {
   return process.env.DROVER_TEST_EVERY_STACK || !devStacks.includes(stack) ? devStacks : [stack];
 }
 
+/** The same for one scenario among others. Compose, which runs alone, repeats nothing. */
+export function isChosen(stack: Stack, preferred: 'embedded' | 'kafka'): boolean {
+  return stack === 'compose' || preferably(preferred).includes(stack);
+}
+
 /** The stacks to run end-to-end tests on, for `describe.each`. */
 export const stacks: Stack[] = composeProject ? ['compose'] : devStacks;
 
