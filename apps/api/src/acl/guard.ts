@@ -2,7 +2,7 @@ import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { concernsAccess } from '#libs/domain';
-import { Call, denied, opensWebSocket, type Caller, type HttpError } from '../http/index.js';
+import { Call, denied, hook, opensWebSocket, type Caller, type HttpError } from '../http/index.js';
 import { OPTIONS, type ApiOptions } from '../options.js';
 import { Federation } from '../regions/index.js';
 import { aclsAreOn, callerWith, secretIn } from './callers.js';
@@ -29,10 +29,10 @@ export class Guard implements OnModuleInit, OnModuleDestroy {
     const { options } = this;
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
     // After the hook that forwards to other regions, each of which judges its own requests.
-    fastify.addHook('preHandler', (request, reply, done) => {
-      if (!aclsAreOn(options) || request.is404) done();
-      else this.admit(request, reply).then(() => done(), done);
-    });
+    fastify.addHook(
+      'preHandler',
+      hook((request, reply) => (aclsAreOn(options) && !request.is404 ? this.admit(request, reply) : undefined)),
+    );
 
     let wereOn = aclsAreOn(options);
     const warn = (): void =>

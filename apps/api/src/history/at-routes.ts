@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { badRequest } from '../http/index.js';
+import { badRequest, isForUi } from '../http/index.js';
 
 /** They look rows up only by key, so `Reads` can serve them from history as they are. */
 const ROUTES_WITH_A_PAST = new Set([
@@ -14,7 +14,7 @@ const ROUTES_WITH_A_PAST = new Set([
 export function refuseMisplacedAt(request: FastifyRequest): void {
   const at: unknown = Object(request.query).at;
   // The web UI's page reads `at` for itself.
-  if (at === undefined || request.is404 || request.routeOptions.url?.startsWith('/ui')) return;
+  if (at === undefined || request.is404 || isForUi(request)) return;
   const isRead = request.method === 'GET' || request.method === 'HEAD';
   if (!isRead || !ROUTES_WITH_A_PAST.has(request.routeOptions.url ?? '')) {
     throw badRequest('"at" works only when reading one job, job summary, node, allocation or node pool');

@@ -8,7 +8,7 @@ import type { Logger } from 'pino';
 import { NestLogger } from '#libs/log';
 import { SecureServer } from '../tls/secure-server.js';
 import { readBytes, readJson } from './body.js';
-import { keepBrowsersOut, type Identity } from './browsers.js';
+import { isForUi, keepBrowsersOut, type Identity } from './browsers.js';
 import { PlainTextErrors, sendError } from './error-filter.js';
 import { badRequest } from './errors.js';
 import { hook, type Step } from './hook.js';
@@ -39,7 +39,7 @@ function checkHead(request: FastifyRequest, reply: FastifyReply, identity: Ident
   delete request.raw.headers['content-type'];
   // Checked here, so that a write is not refused for it after the fact.
   new Query(request.url).flag('pretty');
-  if (Object.values(request.params ?? {}).includes('') && !request.is404 && request.routeOptions.url !== '/ui/*') {
+  if (Object.values(request.params ?? {}).includes('') && !request.is404 && !isForUi(request)) {
     throw badRequest('The path lacks a name or an ID');
   }
 }

@@ -6,11 +6,14 @@ import { HttpError } from './errors.js';
 
 export type Identity = Pick<ApiOptions, 'allowedHosts' | 'tls'>;
 
-/** The web UI's page is the same for everyone, and opening it changes nothing, so any site may link to it. */
-const LINKABLE_ROUTES: ReadonlySet<string> = new Set(['/', '/ui', '/ui/*']);
+export function isForUi({ routeOptions: { url } }: FastifyRequest): boolean {
+  return url === '/ui' || url === '/ui/*';
+}
 
-function followsLink({ method, headers, routeOptions }: FastifyRequest): boolean {
-  return method === 'GET' && headers['sec-fetch-dest'] === 'document' && LINKABLE_ROUTES.has(routeOptions.url ?? '');
+/** The web UI's page is the same for everyone, and opening it changes nothing, so any site may link to it. */
+function followsLink(request: FastifyRequest): boolean {
+  if (request.method !== 'GET' || request.headers['sec-fetch-dest'] !== 'document') return false;
+  return isForUi(request) || request.routeOptions.url === '/';
 }
 
 export function refusalOfBrowser(

@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { lenient } from '#libs/domain';
 import { longestWaitMs } from '../access/index.js';
-import { badRequest, Call, FOR_HEADER, HttpError, opensWebSocket, quote } from '../http/index.js';
+import { badRequest, Call, FOR_HEADER, HttpError, isForUi, opensWebSocket, quote } from '../http/index.js';
 import { endToEnd, type Peers } from './peers.js';
 
 /** Nomad's default region, which clients send when they were told none. */
@@ -15,7 +15,6 @@ const SWITCHING_PROTOCOLS = 101;
 /** A socket that is piped both ways has more than the ten at which Node warns of a leak. */
 const MAX_SOCKET_LISTENERS = 32;
 
-const UI_ROUTE = /^\/ui(\/\*)?$/;
 const JOB_ROUTE = /^\/v1\/(jobs$|job\/|validate\/job$)/;
 /** A proxy in front of a peer would resolve these, and so leave the peer's base URL. */
 const DOT_SEGMENT = /\/(\.|%2e){1,2}(\/|$)/i;
@@ -37,7 +36,7 @@ export function regionOfJobWrite(peers: Peers, body: unknown, inQuery?: string):
 /** Null for this region. What a peer has sent is never passed on, so it cannot go round in circles. */
 function destinationOf(peers: Peers, call: Call, request: FastifyRequest): string | null {
   // The web UI keeps its region in the address, and asks for that region's data itself.
-  if (UI_ROUTE.test(request.routeOptions.url ?? '')) return null;
+  if (isForUi(request)) return null;
   const meant = request.headers[FOR_HEADER];
   if (meant === peers.local) return null;
   if (meant !== undefined) {
