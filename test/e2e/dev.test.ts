@@ -53,8 +53,7 @@ describe.each(stacks)('the example on the %s stack', (stack) => {
     expect((await cluster.put('/v1/job/web/plan', { ...example(), Diff: true })).Diff.Type).toBe('None');
   });
 
-  // The drain tests kill the reconciler and the drainer.
-  const services = stack === 'embedded' ? ['api'] : ['api', 'postgres', 'kafka'];
+  const services = stack === 'embedded' ? ['api'] : ['api', 'reconciler', 'drainer', 'postgres', 'kafka'];
   test.each([...services, 'node-1'])('takes writes again after kill -9 of %s', async (name) => {
     await cluster.killService(name);
     await until(async () => (await cluster.nomad('namespace', 'apply', `after-${name}`)).code === 0);
