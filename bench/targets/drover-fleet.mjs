@@ -44,7 +44,10 @@ function reportOn({ allocId, desired, healthWatch, reportSeq }, last) {
     restarts: 0,
     startedAtMs: timeMs,
     lastRestartMs: null,
-    events: [{ type: 'Received', timeMs, message: 'Task received by client' }],
+    events: [
+      { type: 'Received', timeMs, message: 'Task received by client' },
+      { type: 'Started', timeMs, message: 'Task started by client' },
+    ],
   };
   return {
     allocId,

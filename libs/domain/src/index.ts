@@ -30,10 +30,10 @@ export { deploymentStatus, type DeploymentStatus, type GroupStatus } from './dep
 export * from './drain/model.js';
 export { previewDrain, type DrainPreview, type PreviewedMove } from './drain/preview.js';
 export { drainProgress, type Remaining } from './drain/progress.js';
-export { type Evaluation, type PlacementFailure, type Trigger } from './evaluation/model.js';
+export { type Evaluation, type GroupChanges, type PlacementFailure, type Trigger } from './evaluation/model.js';
 export * from './job/lookup.js';
 export * from './job/model.js';
-export { planJob, type GroupChanges, type JobPlan } from './job/plan.js';
+export { planJob, type JobPlan } from './job/plan.js';
 export { jobSummary, type GroupSummary, type JobSummary } from './job/summary.js';
 export { DEFAULT_NAMESPACE, type Namespace, type PoolRules } from './namespace/model.js';
 export { defaultPoolOf } from './namespace/pools.js';

@@ -1,4 +1,5 @@
 import type { Allocation, Grant, GrantedNetwork, GroupSpec } from '#libs/domain';
+import { resourcesShape } from '../jobs/spec-shape.js';
 import { keyed, type Wire } from '../wire/values.js';
 
 /** What an allocation that Drover placed was given follows from its group. */
@@ -27,7 +28,7 @@ export function grantOf({ ports, address, oversubscribed }: Allocation, group: G
 }
 
 function portShape({ label, value, to }: GrantedNetwork['staticPorts'][number]): Wire {
-  return { Label: label, Value: value, To: to };
+  return { Label: label, Value: value, To: to, HostNetwork: 'default' };
 }
 
 function networkShape(network: GrantedNetwork): Wire {
@@ -42,7 +43,7 @@ function networkShape(network: GrantedNetwork): Wire {
   };
 }
 
-function byTask({ tasks }: Grant, shape: (task: Grant['tasks'][number], Networks: Wire[] | null) => Wire): Wire {
+function byTask({ tasks }: Grant, shape: (task: Grant['tasks'][number], Networks: Wire[] | null) => Wire | null): Wire {
   return keyed(
     tasks,
     ({ name }) => name,
@@ -50,17 +51,19 @@ function byTask({ tasks }: Grant, shape: (task: Grant['tasks'][number], Networks
   );
 }
 
-export function allocatedResources(alloc: Allocation, grant: Grant): Wire {
+export function allocatedResources(alloc: Allocation, grant: Grant, group: GroupSpec | undefined): Wire {
   return {
+    TaskLifecycles: byTask(grant, ({ name }) => group?.Tasks.find(({ Name }) => Name === name)?.Lifecycle ?? null),
     Tasks: byTask(grant, ({ cpuMhz, memoryMiB, memoryMaxMiB }, Networks) => ({
-      Cpu: { CpuShares: cpuMhz },
+      Cpu: { CpuShares: cpuMhz, ReservedCores: null },
+      Devices: null,
       Memory: { MemoryMB: memoryMiB, MemoryMaxMB: memoryMaxMiB },
       Networks,
     })),
     Shared: {
       DiskMB: alloc.resources.diskMiB,
       Networks: grant.networks.map(networkShape),
-      Ports: grant.ports.map((port) => ({ ...portShape(port), HostIP: port.address })),
+      Ports: grant.ports.map((port) => ({ Label: port.label, Value: port.value, To: port.to, HostIP: port.address })),
     },
   };
 }
@@ -70,15 +73,12 @@ export function legacyResources(alloc: Allocation, grant: Grant): Wire {
   const { cpuMhz, memoryMiB, diskMiB } = alloc.resources;
   const shared = grant.networks.map(networkShape);
   const ofTasks = grant.tasks.flatMap(({ networks }) => networks.map(networkShape));
+  const memoryMaxMiB = grant.tasks.reduce((sum, task) => sum + Math.max(task.memoryMiB, task.memoryMaxMiB), 0);
   return {
-    Resources: { CPU: cpuMhz, MemoryMB: memoryMiB, DiskMB: diskMiB, Networks: [...ofTasks, ...shared] },
-    SharedResources: { CPU: 0, MemoryMB: 0, DiskMB: diskMiB, Networks: shared },
-    TaskResources: byTask(grant, (task, Networks) => ({
-      CPU: task.cpuMhz,
-      MemoryMB: task.memoryMiB,
-      MemoryMaxMB: task.memoryMaxMiB,
-      DiskMB: 0,
-      Networks,
-    })),
+    Resources: resourcesShape(cpuMhz, memoryMiB, memoryMaxMiB, diskMiB, [...ofTasks, ...shared]),
+    SharedResources: resourcesShape(0, 0, 0, diskMiB, shared),
+    TaskResources: byTask(grant, (task, Networks) =>
+      resourcesShape(task.cpuMhz, task.memoryMiB, task.memoryMaxMiB, 0, Networks),
+    ),
   };
 }

@@ -9,7 +9,9 @@ import {
   type TaskEvent,
   type TaskState,
 } from '#libs/domain';
+import { choiceShape } from '../evaluations/metrics-shape.js';
 import { versionShape } from '../jobs/shape.js';
+import { groupShape } from '../jobs/spec-shape.js';
 import { keyed, nanoseconds, rfc3339, stampsOf, type Wire } from '../wire/values.js';
 import { allocatedResources, grantOf, legacyResources } from './resources-shape.js';
 
@@ -27,6 +29,23 @@ function eventShape(event: TaskEvent): Wire {
       ...(exitCode !== undefined && { exit_code: String(exitCode) }),
       ...(signal !== undefined && { signal: String(signal) }),
     },
+    // Nomad's older fields for what the message says.
+    DiskLimit: 0,
+    DownloadError: '',
+    DriverError: '',
+    DriverMessage: '',
+    FailedSibling: '',
+    GenericSource: '',
+    KillError: '',
+    KillReason: '',
+    KillTimeout: 0,
+    RestartReason: '',
+    SetupError: '',
+    StartDelay: 0,
+    TaskSignal: '',
+    TaskSignalReason: '',
+    ValidationError: '',
+    VaultError: '',
   };
 }
 
@@ -34,6 +53,7 @@ function taskShape(task: TaskState): Wire {
   return {
     State: task.state,
     Failed: task.failed,
+    Paused: '',
     Restarts: task.restarts,
     StartedAt: rfc3339(task.startedAtMs),
     FinishedAt: rfc3339(task.finishedAtMs),
@@ -91,6 +111,7 @@ export function allocationStub(alloc: Allocation): Wire {
     ...desireShape(alloc),
     DesiredTransition: {
       Migrate: alloc.migration ? true : null,
+      MigrateDisablePlacement: null,
       Reschedule: null,
       ForceReschedule: null,
       NoShutdownDelay: stop?.skipShutdownDelay ? true : null,
@@ -120,9 +141,10 @@ export interface EmbeddedJob {
 function groupsCovering({ group: name, tasks }: Allocation, spec: JobSpec): unknown[] {
   const group = groupOf(spec, name);
   const missing = tasks.filter((task) => !group?.Tasks.some(({ Name }) => Name === task.name));
-  const Tasks = [...(group?.Tasks ?? []), ...missing.map((task) => ({ Name: task.name }))];
-  if (!group) return [...spec.TaskGroups, { Name: name, Tasks }];
-  return spec.TaskGroups.map((each) => (each === group ? { ...group, Tasks } : each));
+  const standIns = missing.map((task) => ({ Name: task.name }));
+  const groups = spec.TaskGroups.map((each) => groupShape(each, spec));
+  if (!group) return [...groups, { Name: name, Tasks: standIns }];
+  return groups.map((each) => (each.Name === name ? { ...each, Tasks: [...each.Tasks, ...standIns] } : each));
 }
 
 const shapes = new WeakMap<JobVersion, Wire>();
@@ -143,11 +165,14 @@ function embeddedJobShape(alloc: Allocation, { version, status }: EmbeddedJob): 
 }
 
 export function allocationShape(alloc: Allocation, { version, status }: EmbeddedJob): Wire {
-  const grant = alloc.imported?.grant ?? grantOf(alloc, groupOf(version.job.spec, alloc.group));
+  const { spec } = version.job;
+  const group = groupOf(spec, alloc.group);
+  const grant = alloc.imported?.grant ?? grantOf(alloc, group);
   return Object.assign(allocationStub(alloc), legacyResources(alloc, grant), {
     Job: embeddedJobShape(alloc, { version, status }),
-    AllocatedResources: allocatedResources(alloc, grant),
-    Metrics: { NodesEvaluated: alloc.nodesEvaluated },
+    AllocatedResources: allocatedResources(alloc, grant, group),
+    Metrics: choiceShape(alloc, spec.NodePool),
+    SigningKeyID: '',
     AllocModifyIndex: alloc.modifyIndex,
   });
 }

@@ -10,6 +10,7 @@ export function deploymentShape({ row, derived }: Entry<'deployments'>): Wire {
     JobModifyIndex: row.jobModifyIndex,
     JobSpecModifyIndex: row.jobModifyIndex,
     JobCreateIndex: row.jobCreateIndex,
+    EvalPriority: row.priority ?? 0,
     IsMultiregion: false,
     Status: row.status,
     StatusDescription: derived.description,

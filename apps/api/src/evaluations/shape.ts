@@ -1,32 +1,39 @@
-import type { Evaluation, PlacementFailure } from '#libs/domain';
+import type { Evaluation, GroupChanges } from '#libs/domain';
 import { keyed, rfc3339, stampsOf, type Wire } from '../wire/values.js';
+import { failuresShape } from './metrics-shape.js';
 
-type Tally = readonly (readonly [string, number])[];
-
-function total(tally: Tally): number {
-  return tally.reduce((sum, [, count]) => sum + count, 0);
-}
-
-/** Nomad's `FailedTGAllocs`. */
-export function failuresShape(failures: readonly PlacementFailure[]): Wire | null {
-  if (failures.length === 0) return null;
+/** Nomad's `DesiredTGUpdates`. A copy that is rescheduled, or replaces one out of reach, counts under `Place`. */
+export function changesShape(groups: readonly GroupChanges[]): Wire {
   return keyed(
-    failures,
+    groups,
     ({ group }) => group,
-    (failure) => ({
-      NodesEvaluated: failure.nodesEvaluated,
-      NodesInPool: failure.nodesInPool,
-      NodesAvailable: Object.fromEntries(failure.available),
-      NodesFiltered: total(failure.filtered),
-      ConstraintFiltered: Object.fromEntries(failure.filtered),
-      NodesExhausted: total(failure.exhausted),
-      DimensionExhausted: Object.fromEntries(failure.exhausted),
-      CoalescedFailures: Math.max(failure.unplaced - 1, 0),
+    (changes) => ({
+      Place: changes.place,
+      Stop: changes.stop,
+      Migrate: changes.migrate,
+      Ignore: changes.ignore,
+      InPlaceUpdate: changes.inPlaceUpdate,
+      DestructiveUpdate: changes.destructiveUpdate,
+      Canary: changes.canary,
+      Preemptions: changes.preemptions,
+      Disconnect: 0,
+      Reconnect: 0,
+      RescheduleNow: 0,
+      RescheduleLater: 0,
     }),
   );
 }
 
+function queuedShape({ changes = [], failures }: Evaluation): Wire {
+  return keyed(
+    [...changes.map(({ group }) => ({ group, unplaced: 0 })), ...failures],
+    ({ group }) => group,
+    ({ unplaced }) => unplaced,
+  );
+}
+
 export function evaluationShape(evaluation: Evaluation): Wire {
+  const { changes } = evaluation;
   return {
     ID: evaluation.id,
     Namespace: evaluation.namespace,
@@ -44,11 +51,9 @@ export function evaluationShape(evaluation: Evaluation): Wire {
     PreviousEval: '',
     BlockedEval: evaluation.blockedEvalId ?? '',
     FailedTGAllocs: failuresShape(evaluation.failures),
-    QueuedAllocations: keyed(
-      evaluation.failures,
-      ({ group }) => group,
-      ({ unplaced }) => unplaced,
-    ),
+    QueuedAllocations: queuedShape(evaluation),
+    PlanAnnotations: changes ? { DesiredTGUpdates: changesShape(changes), PreemptedAllocs: null } : null,
+    SnapshotIndex: evaluation.createIndex,
     ...stampsOf(evaluation),
   };
 }

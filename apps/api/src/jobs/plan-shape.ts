@@ -1,7 +1,8 @@
 import { diffJobs, formatWarnings, type GroupChanges, type JobDiff, type JobPlan, type JobSpec } from '#libs/domain';
 import { allocationStub } from '../allocations/shape.js';
-import { failuresShape } from '../evaluations/shape.js';
-import { keyed, rfc3339, type Wire } from '../wire/values.js';
+import { failuresShape } from '../evaluations/metrics-shape.js';
+import { changesShape } from '../evaluations/shape.js';
+import { rfc3339, type Wire } from '../wire/values.js';
 
 /** By the words that the CLI prints and colours. It lists whatever is here, so zeros are left out. */
 function updatesOf(changes: GroupChanges): Record<string, number> {
@@ -31,20 +32,7 @@ export function planShape(plan: JobPlan, job: { spec: JobSpec; warnings: string[
     JobModifyIndex: plan.jobModifyIndex,
     Diff: withDiff ? annotatedDiff(plan, job.spec) : null,
     Annotations: {
-      DesiredTGUpdates: keyed(
-        plan.groups,
-        ({ group }) => group,
-        (changes) => ({
-          Place: changes.place,
-          Stop: changes.stop,
-          Migrate: changes.migrate,
-          Ignore: changes.ignore,
-          InPlaceUpdate: changes.inPlaceUpdate,
-          DestructiveUpdate: changes.destructiveUpdate,
-          Canary: changes.canary,
-          Preemptions: changes.preemptions,
-        }),
-      ),
+      DesiredTGUpdates: changesShape(plan.groups),
       PreemptedAllocs: plan.preempted.length > 0 ? plan.preempted.map((alloc) => allocationStub(alloc)) : null,
     },
     FailedTGAllocs: failuresShape(plan.failures),

@@ -10,6 +10,7 @@ import {
 } from '#libs/domain';
 import type { Entry } from '#libs/projections';
 import { indexesOf, keyed, nanoseconds, type Wire } from '../wire/values.js';
+import { specShape } from './spec-shape.js';
 
 export function tagShape({ name, description, timeMs }: NonNullable<JobVersion['tag']>): Wire {
   return { Name: name, Description: description, TaggedTime: nanoseconds(timeMs) };
@@ -17,8 +18,7 @@ export function tagShape({ name, description, timeMs }: NonNullable<JobVersion['
 
 /** One version, whole. It is valid input too: `nomad job start` sends it back. */
 export function versionShape(version: JobVersion, status: JobSummary['status']): Wire {
-  // V8 is slow at adding fields after a spread.
-  return Object.assign({}, version.job.spec, {
+  return Object.assign(specShape(version.job.spec), {
     Status: status,
     StatusDescription: '',
     Stable: version.stable,
@@ -49,6 +49,7 @@ export function jobStub(job: Entry<'jobs'>, current: JobVersion, { withMeta }: {
     Priority,
     Periodic: spec.Periodic !== null,
     ParameterizedJob: takesDispatches(spec),
+    Multiregion: null,
     Stop,
     Status: job.derived.status,
     StatusDescription: '',

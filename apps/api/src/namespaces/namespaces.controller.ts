@@ -28,7 +28,8 @@ export const namespaceBody = lenient({
 function namespaceShape(namespace: Namespace): Wire {
   const { name: Name, description: Description, meta: Meta, pools } = namespace;
   const NodePoolConfiguration = pools ? { Default: pools.default, Allowed: pools.allowed, Denied: pools.denied } : null;
-  return { Name, Description, Meta, Quota: '', Capabilities: null, NodePoolConfiguration, ...indexesOf(namespace) };
+  const unset = { Quota: '', Capabilities: null, ConsulConfiguration: null, VaultConfiguration: null, Hash: null };
+  return { Name, Description, Meta, ...unset, NodePoolConfiguration, ...indexesOf(namespace) };
 }
 
 @Controller('v1')

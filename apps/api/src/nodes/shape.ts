@@ -2,24 +2,65 @@ import type { Node, Resources } from '#libs/domain';
 import { drainSpecShape } from '../drains/shape.js';
 import { indexesOf, keyed, rfc3339, type Wire } from '../wire/values.js';
 
-function resourcesShape({ cpuMhz, memoryMiB, diskMiB }: Resources): Wire {
-  return { Cpu: { CpuShares: cpuMhz }, Memory: { MemoryMB: memoryMiB }, Disk: { DiskMB: diskMiB } };
+function resourcesShape({ cpuMhz, memoryMiB, diskMiB }: Resources, cores: Wire): Wire {
+  return { Cpu: { CpuShares: cpuMhz, ...cores }, Memory: { MemoryMB: memoryMiB }, Disk: { DiskMB: diskMiB } };
 }
+
+/** A node has one address, and does not say which device has it. */
+function networksShape({ address, bridge }: Node): Wire {
+  const [Family, bits] = address.includes(':') ? ['ipv6', 128] : ['ipv4', 32];
+  const Addresses = [{ Address: address, Alias: 'default', Family, Gateway: '', ReservedPorts: '' }];
+  const modes = bridge ? ['host', 'bridge'] : ['host'];
+  return {
+    Networks: modes.map((Mode) => {
+      const [IP, CIDR] = Mode === 'host' ? [address, `${address}/${bits}`] : ['', ''];
+      return { Mode, IP, CIDR, Device: '', MBits: 0 };
+    }),
+    NodeNetworks: modes.map((Mode) => ({
+      Mode,
+      Addresses: Mode === 'host' ? Addresses : null,
+      Device: '',
+      MacAddress: '',
+      Speed: 0,
+    })),
+  };
+}
+
+/** Nomad's fields for what Drover's nodes do not have. */
+const UNSET_IN_NODE = {
+  CSIControllerPlugins: null,
+  CSINodePlugins: null,
+  CgroupParent: '',
+  ComputedClass: '',
+  GCVolumesOnNodeGC: false,
+  HostNetworks: null,
+  IdentitySigningKeyID: '',
+  LastAllocUpdateIndex: 0,
+  LastMissedHeartbeatIndex: 0,
+  Links: null,
+  NodeMaxAllocs: 0,
+  SecretID: '',
+};
 
 /** Older CLIs panic without these. */
 function legacyResources({ cpuMhz, memoryMiB, diskMiB }: Resources): Wire {
   return { CPU: cpuMhz, MemoryMB: memoryMiB, DiskMB: diskMiB };
 }
 
-export function nodeResources({ resources, reserved, dynamicPorts, address, bridge }: Node): Wire {
+export function nodeResources(node: Node): Wire {
+  const { resources, reserved, dynamicPorts, attributes } = node;
+  const cores = attributes['cpu.numcores'] ?? '';
+  const TotalCpuCores = /^\d{1,4}$/.test(cores) ? Number(cores) : 0;
   return {
     NodeResources: {
-      ...resourcesShape(resources),
-      Networks: [{ Mode: 'host', IP: address }, ...(bridge ? [{ Mode: 'bridge', IP: '' }] : [])],
+      ...resourcesShape(resources, { TotalCpuCores, ReservableCpuCores: null }),
+      ...networksShape(node),
+      Devices: null,
+      Processors: { Topology: null },
       MinDynamicPort: dynamicPorts.min,
       MaxDynamicPort: dynamicPorts.max,
     },
-    ReservedResources: { ...resourcesShape(reserved), Networks: { ReservedHostPorts: '' } },
+    ReservedResources: { ...resourcesShape(reserved, { ReservedCpuCores: null }), Networks: { ReservedHostPorts: '' } },
   };
 }
 
@@ -42,7 +83,7 @@ export function nodeStub(node: Node): Wire {
     Drivers: keyed(
       node.drivers,
       (name) => name,
-      () => ({ Detected: true, Healthy: true, HealthDescription: 'Healthy' }),
+      () => ({ Detected: true, Healthy: true, HealthDescription: 'Healthy', Attributes: null, UpdateTime: null }),
     ),
     HostVolumes: keyed(
       node.hostVolumes,
@@ -64,6 +105,7 @@ export function nodeShape(node: Node): Wire {
   const { drain } = node;
   return {
     ...nodeStub(node),
+    ...UNSET_IN_NODE,
     // Agents listen on no port. Given none, the CLI goes through the API for logs.
     HTTPAddr: '',
     TLSEnabled: false,

@@ -12,6 +12,8 @@ export function poolShape(pool: Pool): Wire {
     Description: pool.description,
     Meta: pool.meta,
     SchedulerConfiguration: schedulerShape(pool),
+    NodeIdentityTTL: 0,
+    Hash: null,
     ...indexesOf(pool),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jobTypeSchema } from '../jobspec/index.js';
 import { resourcesSchema } from '../resources/resources.js';
-import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
+import { id, instant, jobIdentity, stamps, tally, whole } from '../schema/fields.js';
 import { document, type History } from '../schema/versioned.js';
 import { importedFactsSchema } from './imported.js';
 import { serviceInstanceSchema, taskStateSchema } from './report.js';
@@ -17,6 +17,24 @@ export type Port = z.infer<typeof portSchema>;
 const reschedule = z.object({ allocId: id, nodeId: id, timeMs: instant, delayMs: z.number() });
 /** One earlier failure in this slot. */
 export type Reschedule = z.infer<typeof reschedule>;
+
+/** How its node stood when it was chosen. Scores run from -1 to 1, higher is better, and one that played no part is left out. */
+const choice = z.object({
+  nodesInPool: whole,
+  /** The nodes that it could have gone to, by datacenter. */
+  available: tally,
+  /** How full it left the node; or how empty, in a pool that spreads. */
+  fit: z.number(),
+  /** Less the share of its group that was there already. */
+  crowding: z.number().optional(),
+  /** The share of its affinities' weight that the node met. */
+  affinity: z.number().optional(),
+  /** 1 if no node was better for its spread. */
+  spread: z.number().optional(),
+  /** It had failed there or was leaving, or the node was, and nothing else had room. */
+  avoided: z.literal(true).optional(),
+});
+export type Choice = z.infer<typeof choice>;
 
 const placement = z.object({
   v: z.literal(ALLOCATION_VERSION),
@@ -35,6 +53,8 @@ const placement = z.object({
   nodeName: id,
   /** How many nodes it could have gone to, by pool, datacenter and eligibility. */
   nodesEvaluated: whole,
+  /** Imported history has none. */
+  choice: choice.optional(),
   address: id,
   resources: resourcesSchema,
   /** Whether its pool let its tasks use up to their `memory_max` when it was placed. */

@@ -48,6 +48,7 @@ function rowOf(
     nodeId: placement.nodeId,
     nodeName: placement.nodeName,
     nodesEvaluated: placement.nodesEvaluated,
+    choice: placement.choice,
     address: placement.address,
     resources: placement.resources,
     oversubscribed: placement.oversubscribed,

@@ -9,6 +9,7 @@ export const deploymentEvents = [
     ...jobIdentity,
     jobVersion: whole,
     jobModifyIndex: whole,
+    priority: whole.optional(),
     goals: z.array(groupGoalSchema),
   }),
   // A system job's size follows its nodes.

@@ -40,6 +40,7 @@ export const deploymentSchema = z.object({
   ...jobIdentity,
   jobVersion: whole,
   jobModifyIndex: whole,
+  priority: whole.optional(),
   status: z.enum(['running', 'paused', 'successful', 'failed', 'cancelled']),
   groups: z.array(deploymentGroup),
   /** The canaries that were promoted, which no longer say so themselves. */

@@ -45,12 +45,14 @@ function goalOf(group: Group): GroupGoal[] {
 export function startDeployment(draft: Draft, job: Job): void {
   const goals = groupsOf(draft.state, job).flatMap(goalOf);
   if (goals.length === 0) return;
+  const version = currentVersion(draft.state, job);
   draft.emit({
     type: 'DeploymentStarted',
     deploymentId: draft.newId(),
     ...identityOf(job),
     jobVersion: job.version,
-    jobModifyIndex: currentVersion(draft.state, job).createIndex,
+    jobModifyIndex: version.createIndex,
+    priority: version.job.spec.Priority,
     goals,
   });
 }

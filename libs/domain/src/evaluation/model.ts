@@ -1,15 +1,13 @@
 import { z } from 'zod';
 import { jobTypeSchema } from '../jobspec/index.js';
-import { id, instant, jobIdentity, stamps, whole } from '../schema/fields.js';
+import { id, instant, jobIdentity, stamps, tally, whole } from '../schema/fields.js';
 import { record, type ValueOf } from '../schema/versioned.js';
-
-/** How many nodes each named thing applied to. */
-const tally = z.array(z.tuple([z.string(), whole]));
 
 /** Why some copies of a group fit nowhere. */
 export const placementFailureSchema = z.object({
   group: id,
   unplaced: whole,
+  pool: z.string().optional(),
   nodesInPool: whole,
   /** Ready and eligible, in the job's pool and datacenters. */
   nodesEvaluated: whole,
@@ -19,8 +17,24 @@ export const placementFailureSchema = z.object({
   filtered: tally,
   /** By dimension. */
   exhausted: tally,
+  /** The same two by node class, if any of those nodes has one. */
+  classes: z.object({ filtered: tally, exhausted: tally }).optional(),
 });
 export type PlacementFailure = z.infer<typeof placementFailureSchema>;
+
+const groupChangesSchema = z.object({
+  group: id,
+  place: whole,
+  stop: whole,
+  migrate: whole,
+  ignore: whole,
+  inPlaceUpdate: whole,
+  destructiveUpdate: whole,
+  canary: whole,
+  preemptions: whole,
+});
+/** What one round of scheduling does to one group. */
+export type GroupChanges = z.infer<typeof groupChangesSchema>;
 
 export const triggerSchema = z.enum([
   'job-register',
@@ -57,6 +71,8 @@ export const findingsSchema = z.object({
   nodeId: id.nullable(),
   deploymentId: id.nullable(),
   failures: z.array(placementFailureSchema),
+  /** Set once a pass has ended. */
+  changes: z.array(groupChangesSchema).optional(),
   blockedEvalId: id.nullable(),
   /** Set on the pending evaluation that stands for a delayed reschedule. */
   waitUntilMs: instant.nullable(),

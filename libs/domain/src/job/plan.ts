@@ -1,5 +1,5 @@
 import { isLive, type Allocation } from '../allocation/model.js';
-import type { PlacementFailure } from '../evaluation/model.js';
+import type { GroupChanges, PlacementFailure } from '../evaluation/model.js';
 import { allocationsOf, groupFor, isOutdated, type Group } from '../group/group.js';
 import { slotKey, slotsOf } from '../group/slots.js';
 import { isLauncher, type JobSpec } from '../jobspec/index.js';
@@ -14,24 +14,12 @@ import { addVersion, keyOfSpec, refuseParentage, storedVersion } from './admit.j
 import { identityOf, type Job } from './model.js';
 import { allocationsOfJob } from './summary.js';
 
-/** What the first round of scheduling would do to one group. */
-export interface GroupChanges {
-  readonly group: string;
-  readonly place: number;
-  readonly stop: number;
-  readonly migrate: number;
-  readonly ignore: number;
-  readonly inPlaceUpdate: number;
-  readonly destructiveUpdate: number;
-  readonly canary: number;
-  readonly preemptions: number;
-}
-
 export interface JobPlan {
   readonly ok: true;
   /** Zero for a new job. */
   readonly jobModifyIndex: number;
   readonly current: JobSpec | null;
+  /** What the first round of scheduling would do. */
   readonly groups: readonly GroupChanges[];
   readonly failures: readonly PlacementFailure[];
   readonly preempted: readonly Allocation[];

@@ -60,6 +60,12 @@ export class Candidates {
     return this.open.map((capacity) => this.judge(capacity)).filter((verdict) => typeof verdict === 'object');
   }
 
+  /** From -1 to 1. */
+  affinityOf(nodeId: string): number {
+    const weight = this.affinities.reduce((sum, { Weight }) => sum + Math.abs(Weight), 0);
+    return weight === 0 ? 0 : (this.withId(nodeId)?.liking ?? 0) / weight;
+  }
+
   /** No candidate is liked more. */
   greatestLiking(): number {
     return this.affinities.length === 0 ? 0 : this.all().reduce((most, each) => Math.max(most, each.liking), -Infinity);

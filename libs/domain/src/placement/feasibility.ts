@@ -9,6 +9,10 @@ export function nodesInPool(state: State, pool: string): Node[] {
   return pool === ALL_POOL ? state.nodes.all() : state.nodesByPool.get(pool);
 }
 
+export function sizeOfPool(state: State, pool: string): number {
+  return pool === ALL_POOL ? state.nodes.size : state.nodesByPool.count(pool);
+}
+
 export function groupConstraints(group: GroupSpec): Constraint[] {
   return [...group.Constraints, ...group.Tasks.flatMap((task) => task.Constraints)];
 }

@@ -39,6 +39,11 @@ export class Layout {
     return Math.floor(this.copiesByNode.of(node.id) / this.harmlessCopies);
   }
 
+  /** The part of the group that is on the node. */
+  shareOn(node: Node): number {
+    return Math.min(1, this.copiesByNode.of(node.id) / Math.max(1, this.group.Count));
+  }
+
   /** Takes note of a copy that has come to a node, perhaps to take over from another. */
   count(alloc: Allocation, replaces?: Allocation): void {
     if (replaces) this.countAsStaying(replaces, -1);

@@ -1,4 +1,4 @@
-import type { Allocation, Placement, Port } from '../allocation/model.js';
+import type { Allocation, Choice, Placement, Port } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { outgoingNodeIds } from '../fleet/roster.js';
 import type { JobIdentity } from '../job/model.js';
@@ -10,12 +10,12 @@ import { byId } from '../state/order.js';
 import type { State } from '../state/state.js';
 import { affinityLeads } from './affinity.js';
 import { Candidates, type Candidate } from './candidates.js';
-import { nodesInPool } from './feasibility.js';
+import { byDatacenter, Exclusions } from './census.js';
+import { sizeOfPool } from './feasibility.js';
 import { Layout } from './layout.js';
 import { assignPorts } from './ports.js';
 import { evictionOn, mildestFirst } from './preemption.js';
 import { fillOf, inheritance, isClaimed, roomOn } from './room.js';
-import { Tally } from './tally.js';
 import { volumeProblem } from './volumes.js';
 
 /** What is special about where one copy should go. */
@@ -67,6 +67,10 @@ function better(a: Ranked | undefined, b: Ranked | undefined): Ranked | undefine
   if (!a || !b) return a ?? b;
   const order = beforeFit(a.rank, b.rank) || a.rank[4] - b.rank[4] || byId(a.candidate.node, b.candidate.node);
   return order <= 0 ? a : b;
+}
+
+function rounded(score: number): number {
+  return Math.round(score * 1000) / 1000;
 }
 
 /** Finds nodes for copies of one group, at one version, one after another. */
@@ -142,6 +146,25 @@ export class Placer {
     return null;
   }
 
+  /** How the node of a spot stands, for the record. Ask before the copy is placed. */
+  account(node: Node, wish: Wish): Choice {
+    const { state, layout, candidates } = this;
+    const fill = Math.min(1, roomOn(state, node, this.group, this.resources, this.predecessorOn(node, wish)).fill);
+    const choice: Choice = {
+      nodesInPool: sizeOfPool(state, this.job.NodePool),
+      available: byDatacenter(candidates.open),
+      fit: rounded(this.packing > 0 ? fill : 1 - fill),
+    };
+    layout.without(wish, () => {
+      const [share, affinity] = [rounded(layout.shareOn(node)), rounded(candidates.affinityOf(node.id))];
+      if (share > 0) choice.crowding = -share;
+      if (affinity !== 0) choice.affinity = affinity;
+      if (layout.spread.of(node) > 0) choice.spread = rounded(layout.spread.lowest() / layout.spread.of(node));
+    });
+    if (this.avoidance(node, wish) > 0) choice.avoided = true;
+    return choice;
+  }
+
   /** Takes note of a copy that has come to a node, perhaps to take over from another. */
   count(alloc: Allocation, replaces?: Allocation): void {
     this.layout.count(alloc, replaces);
@@ -162,30 +185,32 @@ export class Placer {
     { onlyNodeIds, slot }: { onlyNodeIds?: ReadonlySet<string>; slot?: number } = {},
   ): PlacementFailure {
     const { state, group, candidates } = this;
-    const [available, filtered, exhausted] = [new Tally(), new Tally(), new Tally()];
+    const [filtered, exhausted] = [new Exclusions(), new Exclusions()];
     for (const capacity of candidates.open) {
       const { node } = capacity;
       const verdict = candidates.judge(capacity);
-      available.add(node.datacenter);
-      if (typeof verdict === 'string') filtered.add(verdict);
+      if (typeof verdict === 'string') filtered.add(verdict, node);
       if (typeof verdict === 'string' || (onlyNodeIds && !onlyNodeIds.has(node.id))) continue;
       const broken = this.ruleAgainst(node, { slot });
       const shortage = verdict.outOfPorts
         ? 'network: no dynamic port is free'
         : roomOn(state, node, group, this.resources).shortage;
-      if (broken) filtered.add(broken);
-      else if (shortage) exhausted.add(shortage);
+      if (broken) filtered.add(broken, node);
+      else if (shortage) exhausted.add(shortage, node);
     }
     const away = [...(onlyNodeIds ?? [])].filter((id) => !candidates.isOpen(id));
-    if (away.length > 0) filtered.add('its sticky volume is on a node that takes no work', away.length);
+    if (away.length > 0) filtered.byReason.add('its sticky volume is on a node that takes no work', away.length);
+    const classes = { filtered: filtered.byClass.entries(), exhausted: exhausted.byClass.entries() };
     return {
       group: group.Name,
       unplaced,
-      nodesInPool: nodesInPool(state, this.job.NodePool).length,
+      pool: this.job.NodePool,
+      nodesInPool: sizeOfPool(state, this.job.NodePool),
       nodesEvaluated: this.nodesEvaluated,
-      available: available.entries(),
-      filtered: filtered.entries(),
-      exhausted: exhausted.entries(),
+      available: byDatacenter(candidates.open),
+      filtered: filtered.byReason.entries(),
+      exhausted: exhausted.byReason.entries(),
+      ...(classes.filtered.length + classes.exhausted.length > 0 && { classes }),
     };
   }
 
@@ -236,13 +261,16 @@ export class Placer {
     const { node, liking } = candidate;
     const { shortage, fill } = roomOn(this.state, node, this.group, this.resources, this.predecessorOn(node, wish));
     if (shortage !== null || this.ruleAgainst(node, wish)) return undefined;
-    const avoided = Number(wish.avoidedNodeIds?.includes(node.id) ?? false) + Number(this.outgoing.has(node.id));
-    const wished = node.id === wish.preferredNodeId ? -1 : avoided;
+    const wished = node.id === wish.preferredNodeId ? -1 : this.avoidance(node, wish);
     const { layout } = this;
     return {
       candidate,
       rank: this.rankOf(wished, layout.spread.of(node), liking, layout.crowding(node), -fill * this.packing),
     };
+  }
+
+  private avoidance(node: Node, { avoidedNodeIds }: Wish): number {
+    return Number(avoidedNodeIds?.includes(node.id) ?? false) + Number(this.outgoing.has(node.id));
   }
 
   private rankOf(wished: number, spreadCost: number, liking: number, crowding: number, fit: number): Rank {

@@ -1,4 +1,5 @@
 import { isActive } from '../deployment/model.js';
+import { changesMade } from '../evaluation/changes.js';
 import type { Evaluation, Findings } from '../evaluation/model.js';
 import { amend, findingsFor } from '../evaluation/record.js';
 import { currentDeployment } from '../group/group.js';
@@ -79,11 +80,19 @@ export function recordPass(pass: Pass, job: Job): void {
   const deploymentId = deploymentAdvanced(pass, job);
   const unfinished = openEvaluations(draft.state, job).filter(isUnfinished);
   const result: Partial<Findings> = draft.full ? { status: 'pending' } : conclude(pass, job);
+  const changesSince = (id: string, since: number): Findings['changes'] =>
+    result.failures && changesMade(draft.state, job, { evalId: id, since, failures: result.failures });
   if (result.status === 'complete') {
-    for (const earlier of unfinished)
-      amend(draft, earlier, { ...result, deploymentId: earlier.deploymentId ?? deploymentId });
+    for (const earlier of unfinished) {
+      const changes = changesSince(earlier.id, earlier.createIndex);
+      amend(draft, earlier, { ...result, changes, deploymentId: earlier.deploymentId ?? deploymentId });
+    }
   }
   if (unfinished.some(({ id }) => id === evalId) || !(acted || request.requested)) return;
   const findings = findingsFor(currentVersion(draft.state, job), evalId, request);
-  draft.emit({ type: 'EvaluationRecorded', evaluation: { ...findings, ...result, deploymentId } });
+  const changes = changesSince(evalId, draft.index);
+  draft.emit({
+    type: 'EvaluationRecorded',
+    evaluation: { ...findings, ...result, ...(changes && { changes }), deploymentId },
+  });
 }

@@ -116,6 +116,7 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
   const wish = wishFor(group, opening, draft.newId());
   const spot = placer.find(wish) ?? placer.findByEviction(wish);
   if (!spot) return false;
+  const choice = placer.account(spot.node, wish);
   const stop = (alloc: Allocation, reason: StopReason): void => pass.stopWithPlacement(alloc, reason);
   for (const victim of spot.victims) stop(victim, 'preempted');
   if (displaces) stop(displaces, 'updating');
@@ -138,6 +139,7 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       nodeId: spot.node.id,
       nodeName: spot.node.name,
       nodesEvaluated: placer.nodesEvaluated,
+      choice,
       address: spot.node.address,
       resources: placer.resources,
       oversubscribed: oversubscribesIn(draft.state, group.job.NodePool),

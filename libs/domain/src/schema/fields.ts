@@ -11,3 +11,6 @@ export const stamps = { ...indexes, createTimeMs: instant, modifyTimeMs: instant
 export const jobName = { namespace: id, jobId: id };
 /** Tells a job from an earlier, purged one of the same name. */
 export const jobIdentity = { ...jobName, jobCreateIndex: whole };
+
+/** How many nodes each named thing applied to. */
+export const tally = z.array(z.tuple([z.string(), whole]));

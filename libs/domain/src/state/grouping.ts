@@ -84,6 +84,10 @@ export class Grouping<Row> {
     return this.groups.has(group);
   }
 
+  count(group: string): number {
+    return this.groups.get(group)?.size ?? 0;
+  }
+
   names(): string[] {
     return [...this.groups.keys()];
   }
