@@ -9,6 +9,7 @@ import { scriptFlags, scriptsOf } from '../flags/scripts.js';
 import { portFlag, processFlags, writerFlags } from '../flags/shared.js';
 import { directory, integer, port } from '../flags/values.js';
 import { variablesKeyFileFlag } from '../flags/variables-key.js';
+import { compileForBursts } from '../service/compiler.js';
 import { Lifetime } from '../service/lifetime.js';
 
 /** Each node is a Node process, so a slip of the finger must not exhaust the machine. */
@@ -39,6 +40,7 @@ export function addDevCommand(program: Command): void {
     scriptsOf(flags);
     driverOptionsOf(flags);
     const listener = listenerOf(flags);
+    compileForBursts();
     const lifetime = Lifetime.ofProcess();
     const { runDev } = await import('../dev/run-dev.js');
     await runDev(flags, listener, lifetime);

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Metrics } from '#libs/metrics';
 import type { ProcessFlags } from '../flags/shared.js';
+import { compileForBursts } from './compiler.js';
 import { Lifetime, reportToDev } from './lifetime.js';
 
 export interface ServiceFlags extends ProcessFlags {
@@ -22,6 +23,7 @@ export async function runService(
   { bind, healthPort, logLevel }: ServiceFlags,
   start: (lifetime: Lifetime, logger: Logger) => Promise<Service>,
 ): Promise<void> {
+  compileForBursts();
   const lifetime = Lifetime.ofProcess();
   const { default: pino } = await import('pino');
   const { logDestination } = await import('./log-destination.js');
