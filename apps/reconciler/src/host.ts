@@ -1,4 +1,4 @@
-import type { Current, LogRecord } from '#libs/domain';
+import type { Change, Current, LogRecord } from '#libs/domain';
 
 /** All that the reconciler's core takes from its surroundings, so that a simulator can supply it. */
 export interface Host {
@@ -10,7 +10,7 @@ export interface Host {
   /** A decision threw or could not be stored, and was refused or parked in its stead. */
   onFault(subject: string, error: Error): void;
   /** A commit has been made, and is on its way to the log. */
-  onDecoded?(text: string, record: Current<LogRecord>): void;
+  onDecoded?(text: string, record: Current<LogRecord>, changes: readonly Change[]): void;
 }
 
 export interface Settings {

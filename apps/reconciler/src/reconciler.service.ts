@@ -34,7 +34,7 @@ export class ReconcilerService {
       wallMs: timeOfDayMs,
       steadyMs: () => performance.now(),
       newId: randomUUID,
-      onDecoded: (text, record) => this.log.expect(text, record),
+      onDecoded: (text, record, changes) => this.log.expect(text, { record, changes }),
       onFault: (subject, err) => this.logger.error({ subject, err }, 'A decision failed, and changed nothing'),
     };
     this.member = new Member(this.log.state, this.settings, host);

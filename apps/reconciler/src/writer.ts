@@ -218,7 +218,7 @@ export class Writer {
     const record = decodeLogRecord(text);
     const applied = follow(this.state, record);
     if (!applied) throw new Error(`The writer's own commit ${index} was fenced`);
-    this.host.onDecoded?.(text, record);
+    this.host.onDecoded?.(text, record, applied.changes);
     this.outbox.add(index, text, this.host.steadyMs());
     for (const [key, cause] of affectedJobs(this.state, applied.changes)) this.agenda.mark(key, cause);
   }

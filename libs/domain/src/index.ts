@@ -24,6 +24,7 @@ export * from './allocation/discoverable.js';
 export * from './allocation/discovery.js';
 export * from './allocation/model.js';
 export * from './allocation/report.js';
+export { foldReports } from './allocation/report-run.js';
 export * from './budget/availability.js';
 export * from './deployment/model.js';
 export { deploymentStatus, type DeploymentStatus, type GroupStatus } from './deployment/status.js';

@@ -120,6 +120,21 @@ export function fields(stack: Stack): void {
     expect((await stack.api.read(paths.deployment!)).EvalPriority).toBe(60);
   });
 
+  test('the largest job that is taken is taken back too', async () => {
+    const groups = (count: number) =>
+      Array.from({ length: count }, (_, at) => ({
+        Name: `g${at}`,
+        Count: 0,
+        Tasks: Array.from({ length: 30 }, (_, each) => ({ Name: `t${each}`, Driver: 'x' })),
+      }));
+    const padded = groups(20);
+    Object.assign(padded[0]!.Tasks[0]!, { Config: { pad: Array(28_000).fill(0) } });
+    await stack.api.put('jobs', { Job: { ID: 'largest', TaskGroups: padded } });
+    const Job = await stack.api.read('job/largest');
+    expect(await stack.api.put('jobs', { Job })).toMatchObject({ JobModifyIndex: Job.JobModifyIndex });
+    await stack.region.purge('largest');
+  });
+
   test('a job with all of them is taken back as the same job, without a warning', async () => {
     const Job = await stack.api.read('job/whole');
     expect(Job.Update).toMatchObject({ MaxParallel: 2, Stagger: 30e9 });

@@ -22,7 +22,7 @@ import { encodeJobVersion } from './job-versions.js';
 export interface ConnectionEvents {
   onHello(connection: AgentConnection, hello: Hello): void;
   onHeard(nodeId: string): void;
-  onReports(nodeId: string, reports: AllocationReport[], onRecorded: () => void): void;
+  onReports(nodeId: string, reports: AllocationReport[], bytes: number, onRecorded: () => void): void;
   onQuestion(nodeId: string, allocId: string, question: Question, signal: AbortSignal): Promise<Reply>;
   onStore(nodeId: string, store: StoreStatus): void;
   formatLevel(): number;
@@ -47,7 +47,7 @@ export class AgentConnection {
     this.peer = new Peer(socket, {
       incoming: agentMessages,
       outgoing: { ...gatewayMessages, stamp: (message) => gatewayMessages.stamp(message, events.formatLevel()) },
-      onMessage: (message) => this.receive(message),
+      onMessage: (message, bytes) => this.receive(message, bytes),
       onClose: (reason) => {
         const lost = refuseCall('unavailable', 'The connection to the node was lost before it answered');
         for (const answer of this.calls.values()) answer(lost);
@@ -120,7 +120,7 @@ export class AgentConnection {
     }
   }
 
-  private receive(message: AgentMessage): void {
+  private receive(message: AgentMessage, bytes: number): void {
     if (this.greeted === (message.type === 'Hello')) throw new Error('A connection begins with one Hello');
     if (this.admitted) this.events.onHeard(this.admitted.nodeId);
     switch (message.type) {
@@ -130,7 +130,7 @@ export class AgentConnection {
       case 'Heartbeat':
         return this.peer.send(message);
       case 'Reports':
-        return this.takeReports(message.reports);
+        return this.takeReports(message.reports, bytes);
       case 'StoreRewritten':
         // One that comes early answers an earlier connection, and this one will be asked again.
         return this.admitted && this.events.onStore(this.admitted.nodeId, message.store);
@@ -160,10 +160,10 @@ export class AgentConnection {
       });
   }
 
-  private takeReports(reports: AllocationReport[]): void {
+  private takeReports(reports: AllocationReport[], bytes: number): void {
     if (!this.admitted || this.awaitsRecording) throw new Error('Reports came before the last ones were recorded');
     this.awaitsRecording = true;
-    this.events.onReports(this.admitted.nodeId, reports, () => {
+    this.events.onReports(this.admitted.nodeId, reports, bytes, () => {
       this.awaitsRecording = false;
       this.sendTogether([{ type: 'ReportsRecorded' }]);
     });

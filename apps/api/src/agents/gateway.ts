@@ -63,7 +63,7 @@ export class Gateway {
       });
     },
     onHeard: (nodeId) => this.heard.add(nodeId),
-    onReports: (nodeId, reports, onRecorded) => this.batcher.add(nodeId, reports, onRecorded),
+    onReports: (nodeId, reports, bytes, onRecorded) => this.batcher.add(nodeId, reports, bytes, onRecorded),
     onQuestion: async (nodeId, allocId, question, signal) => {
       if (isAboutNode(question)) return answerAboutNode(question, { log: this.log, nodeId, signal });
       const alloc = this.log.state.allocations.get(allocId);

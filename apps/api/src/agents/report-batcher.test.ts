@@ -22,7 +22,8 @@ function batcherOver(answer: (nodeIds: string[]) => Result) {
     return { index: 1, result: answer(nodeIds) };
   };
   const batcher = new ReportBatcher({ send }, pino({ enabled: false }));
-  const add = (nodeId: string, reports = [report]) => new Promise<void>((done) => batcher.add(nodeId, reports, done));
+  const add = (nodeId: string, reports = [report]) =>
+    new Promise<void>((done) => batcher.add(nodeId, reports, JSON.stringify(reports).length, done));
   return { commands, batcher, add };
 }
 

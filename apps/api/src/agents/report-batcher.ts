@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { AllocationReport } from '#libs/domain';
+import { foldReports, type AllocationReport } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 
 /** A command takes no further node once it holds this much, which keeps its commit far under the log's limit. */
@@ -36,8 +36,7 @@ export class ReportBatcher {
     private readonly logger: Logger,
   ) {}
 
-  add(nodeId: string, reports: AllocationReport[], onRecorded: () => void): void {
-    const bytes = Buffer.byteLength(JSON.stringify(reports));
+  add(nodeId: string, reports: AllocationReport[], bytes: number, onRecorded: () => void): void {
     this.waiting.set(nodeId, { nodeId, reports, bytes, onRecorded, suspect: false });
     if (!this.sending) void this.sendAll();
   }
@@ -75,7 +74,7 @@ export class ReportBatcher {
   }
 
   private async record(batches: readonly NodeBatch[]): Promise<boolean> {
-    const nodes = batches.map(({ nodeId, reports }) => ({ nodeId, reports }));
+    const nodes = batches.map(({ nodeId, reports }) => ({ nodeId, reports: foldReports(reports) }));
     try {
       const { result } = await this.log.send({ type: 'ReportAllocations', nodes }, actorOf(batches));
       if (result.ok) return true;

@@ -39,21 +39,21 @@ export function failuresShape(failures: readonly PlacementFailure[]): Wire | nul
   );
 }
 
-function scoresShape(NodeID: string, choice: NonNullable<Allocation['choice']>): Wire {
+function scoresShape(NodeID: string, scores: NonNullable<Allocation['scores']>): Wire {
   const Scores = {
-    binpack: choice.fit,
-    'job-anti-affinity': choice.crowding ?? 0,
-    'node-affinity': choice.affinity ?? 0,
-    'node-reschedule-penalty': choice.avoided ? -1 : 0,
-    ...(choice.spread !== undefined && { 'allocation-spread': choice.spread }),
+    binpack: scores.fit,
+    'job-anti-affinity': scores.crowding ?? 0,
+    'node-affinity': scores.affinity ?? 0,
+    'node-reschedule-penalty': scores.avoided ? -1 : 0,
+    ...(scores.spread !== undefined && { 'allocation-spread': scores.spread }),
   };
   const counted = Object.values(Scores).filter((score) => score !== 0);
   return { NodeID, Scores, NormScore: counted.reduce((sum, score) => sum + score / counted.length, 0) };
 }
 
 /** An allocation's `Metrics`. */
-export function choiceShape({ nodeId, nodesEvaluated, choice }: Allocation, pool: string): Wire {
-  const { nodesInPool = nodesEvaluated, available = [] } = choice ?? {};
+export function choiceShape({ nodeId, nodesEvaluated, census, scores }: Allocation, pool: string): Wire {
+  const { nodesInPool = nodesEvaluated, available = [] } = census ?? {};
   const search = { pool, nodesEvaluated, nodesInPool, available, filtered: [], exhausted: [], unplaced: 0 };
-  return metricsShape(search, choice ? [scoresShape(nodeId, choice)] : null);
+  return metricsShape(search, scores ? [scoresShape(nodeId, scores)] : null);
 }

@@ -19,7 +19,7 @@ interface PeerOptions<In, Out> {
   readonly incoming: Messages<In>;
   readonly outgoing: Messages<Out>;
   /** If it throws, the connection closes with that reason. */
-  readonly onMessage: (message: In) => void;
+  readonly onMessage: (message: In, bytes: number) => void;
   /** Called once, after which no message is delivered. */
   readonly onClose: (reason: string) => void;
   /** Called every heartbeat interval. */
@@ -27,10 +27,6 @@ interface PeerOptions<In, Out> {
 }
 
 const utf8 = new TextDecoder();
-
-function textOf(data: RawData): string {
-  return utf8.decode(Array.isArray(data) ? Buffer.concat(data) : data);
-}
 
 /** Either end of an open agent connection: typed messages, and a watch for silence. */
 export class Peer<In, Out> {
@@ -75,7 +71,8 @@ export class Peer<In, Out> {
     if (!this.isOpen) return;
     this.silentIntervals = 0;
     try {
-      this.options.onMessage(decode(this.options.incoming.schema, textOf(data)));
+      const bytes = Array.isArray(data) ? Buffer.concat(data) : data;
+      this.options.onMessage(decode(this.options.incoming.schema, utf8.decode(bytes)), bytes.byteLength);
     } catch (error) {
       this.close(error instanceof Error ? error.message : String(error));
     }

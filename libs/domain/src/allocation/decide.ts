@@ -4,18 +4,30 @@ import { jobKey } from '../job/model.js';
 import { evaluate } from '../reconcile/job.js';
 import type { Deciders } from '../state/decide.js';
 import type { Draft } from '../state/draft.js';
+import type { DomainEvent } from '../state/events.js';
 import { oldestFirst } from '../state/order.js';
 import { DONE, refuse, type Result } from '../state/result.js';
+import type { State } from '../state/state.js';
 import type { AllocationCommand } from './commands.js';
 import { hasEnded, isLive, type Allocation } from './model.js';
-import type { AllocationReport } from './report.js';
+import { unfoldReport, type FoldedReport } from './report-run.js';
 
 /** Passes over a report that is late, repeated, or about an allocation that is not this node's. */
-export function acceptReports(draft: Draft, nodeId: string, reports: readonly AllocationReport[]): void {
-  for (const report of reports) {
-    const alloc = draft.state.allocations.get(report.allocId);
-    if (alloc?.nodeId === nodeId && report.seq > alloc.reportSeq) draft.emit({ type: 'AllocationReported', report });
+export function reportEvents(
+  state: State,
+  nodes: readonly { nodeId: string; reports: readonly FoldedReport[] }[],
+): DomainEvent[] {
+  const events: DomainEvent[] = [];
+  const taken = new Map<Allocation, number>();
+  for (const { nodeId, reports } of nodes) {
+    for (const report of reports.flatMap(unfoldReport)) {
+      const alloc = state.allocations.get(report.allocId);
+      if (alloc?.nodeId !== nodeId || report.seq <= (taken.get(alloc) ?? alloc.reportSeq)) continue;
+      taken.set(alloc, report.seq);
+      events.push({ type: 'AllocationReported', report });
+    }
   }
+  return events;
 }
 
 /** Cuts short the `shutdown_delay` of those that were told to stop earlier. */
@@ -35,7 +47,7 @@ function recordIdleEvaluation(draft: Draft, alloc: Allocation): string {
 
 export const allocationDeciders: Deciders<AllocationCommand> = {
   ReportAllocations(draft, { nodes }): Result {
-    for (const { nodeId, reports } of nodes) acceptReports(draft, nodeId, reports);
+    draft.conclude(reportEvents(draft.state, nodes));
     return DONE;
   },
 

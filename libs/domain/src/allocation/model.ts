@@ -18,11 +18,15 @@ const reschedule = z.object({ allocId: id, nodeId: id, timeMs: instant, delayMs:
 /** One earlier failure in this slot. */
 export type Reschedule = z.infer<typeof reschedule>;
 
-/** How its node stood when it was chosen. Scores run from -1 to 1, higher is better, and one that played no part is left out. */
-const choice = z.object({
+const census = z.object({
   nodesInPool: whole,
   /** The nodes that it could have gone to, by datacenter. */
   available: tally,
+});
+export type Census = z.infer<typeof census>;
+
+/** How its node stood when it was chosen. Each runs from -1 to 1, higher is better, and one that played no part is left out. */
+const scores = z.object({
   /** How full it left the node; or how empty, in a pool that spreads. */
   fit: z.number(),
   /** Less the share of its group that was there already. */
@@ -34,9 +38,9 @@ const choice = z.object({
   /** It had failed there or was leaving, or the node was, and nothing else had room. */
   avoided: z.literal(true).optional(),
 });
-export type Choice = z.infer<typeof choice>;
+export type Scores = z.infer<typeof scores>;
 
-const placement = z.object({
+export const placementFields = z.object({
   v: z.literal(ALLOCATION_VERSION),
   id,
   ...jobIdentity,
@@ -53,8 +57,9 @@ const placement = z.object({
   nodeName: id,
   /** How many nodes it could have gone to, by pool, datacenter and eligibility. */
   nodesEvaluated: whole,
-  /** Imported history has none. */
-  choice: choice.optional(),
+  /** Imported history has neither of these. */
+  census: census.optional(),
+  scores: scores.optional(),
   address: id,
   resources: resourcesSchema,
   /** Whether its pool let its tasks use up to their `memory_max` when it was placed. */
@@ -71,7 +76,7 @@ const placement = z.object({
 });
 
 /** What the scheduler decides about a new allocation. */
-export const placementSchema = document(history, placement);
+export const placementSchema = document(history, placementFields);
 export type Placement = z.infer<typeof placementSchema>;
 
 export const stopReasonSchema = z.enum([
@@ -101,7 +106,7 @@ export type Migration = z.infer<typeof migrationSchema>;
 
 export const allocationSchema = document(
   history,
-  placement.extend({
+  placementFields.extend({
     /** Null while it is wanted running. */
     stop: z.object({ reason: stopReasonSchema, skipShutdownDelay: z.boolean(), index: whole }).nullable(),
     migration: migrationSchema.nullable(),

@@ -8,7 +8,7 @@ export const MAX_REPORT_TEXT = 1024;
 
 const text = z.string().max(MAX_REPORT_TEXT);
 /** Within the years that RFC 3339 can write. */
-const reportedTime = instant.min(0).max(Date.UTC(9999, 0));
+export const reportedTime = instant.min(0).max(Date.UTC(9999, 0));
 
 export const taskEventSchema = z.object({
   /** Nomad's names: `Received`, `Started`, `Terminated`... */

@@ -4,7 +4,7 @@ import { touchJob } from '../job/evolve.js';
 import { jobOf } from '../job/lookup.js';
 import { groupKey } from '../job/model.js';
 import type { Evolvers } from '../state/evolve.js';
-import { stamped, stampsAt } from '../state/stamps.js';
+import { patched, stamped, stampsAt } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
 import type { DeploymentEvent } from './events.js';
 import { isActive, type Deployment, type DeploymentGroup } from './model.js';
@@ -12,7 +12,7 @@ import { isActive, type Deployment, type DeploymentGroup } from './model.js';
 function update(state: State, id: string, at: Moment, patch: (deployment: Deployment) => Partial<Deployment>): void {
   const deployment = state.deployments.get(id);
   if (!deployment) return;
-  state.deployments.put({ ...deployment, ...patch(deployment), ...stampsAt(at, deployment) });
+  state.deployments.put(stamped(patched(deployment, patch(deployment)), at, deployment));
   // Whether a job has work due depends on how far its deployment lets it go.
   touchJob(state, deployment, at);
 }
@@ -24,7 +24,9 @@ function progressed(
   at: Moment,
   patch?: Partial<DeploymentGroup>,
 ): DeploymentGroup[] {
-  return groups.map((group) => (names.includes(group.group) ? { ...group, ...patch, progressAtMs: at.timeMs } : group));
+  return groups.map((group) =>
+    names.includes(group.group) ? patched(group, { ...patch, progressAtMs: at.timeMs }) : group,
+  );
 }
 
 /** Keeps an active deployment's index and progress in step with one of its allocations. */
@@ -42,7 +44,7 @@ export function noteMember(state: State, before: Allocation | undefined, after: 
     group !== after.group || progressAtMs === at.timeMs;
   if (deployment.modifyIndex === at.index && (!progress || deployment.groups.every(isNoted))) return;
   const groups = progressed(deployment, progress ? [after.group] : [], at);
-  state.deployments.put({ ...deployment, groups, ...stampsAt(at, deployment) });
+  state.deployments.put(patched(deployment, { groups, ...stampsAt(at, deployment) }));
 }
 
 /** No operator can judge the copies of a deployment that has ended, so their nodes start a round of their own. */
@@ -61,7 +63,7 @@ export const deploymentEvolvers: Evolvers<DeploymentEvent> = {
     const fresh = { id: deploymentId, groups, promotedIds: [], outcome: null, status: 'running' as const };
     state.deployments.put(stamped(Object.assign({}, subject, fresh), at));
     const job = jobOf(state, subject);
-    if (job) state.jobs.put({ ...job, deploymentId, modifyIndex: at.index });
+    if (job) state.jobs.put(patched(job, { deploymentId, modifyIndex: at.index }));
   },
 
   DeploymentResized(state, { deploymentId, group, desiredTotal, desiredCanaries }, at): void {

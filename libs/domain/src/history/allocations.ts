@@ -4,7 +4,7 @@ import { jobKey } from '../job/model.js';
 import { causesOfPlacement, fateOf, intentOf, nodeOf, STOPS } from './allocation-causes.js';
 import { ofRow, type Fact, type Teller, type Tellers } from './fact.js';
 import type { Scene } from './scene.js';
-import { drainSubject, moveSubject, rowSubject } from './subjects.js';
+import { drainSubject, moveSubject, rowSubject, type Subject } from './subjects.js';
 import { counted, saying, shortId, theAllocation } from './words.js';
 
 function ofAllocation<Event extends { readonly allocId: string }>(
@@ -24,14 +24,14 @@ export function turn(alloc: Allocation, what: string, links: Partial<Fact> = {})
   return { summary, about: [...about, nodeOf(alloc)], decides: [fateOf(alloc)], ...links };
 }
 
-function placed(alloc: Allocation, scene: Scene): Fact {
+function placed(alloc: Allocation, because: readonly Subject[]): Fact {
   const what = [
     `was placed on node ${alloc.nodeName} at job version ${alloc.jobVersion}`,
     alloc.canary ? ', as a canary' : '',
     alloc.previousId === null ? '' : `, to replace ${shortId(alloc.previousId)}`,
     alloc.preempts.length === 0 ? '' : `, preempting ${counted(alloc.preempts.length, 'allocation')}`,
   ];
-  return turn(alloc, what.join(''), { because: causesOfPlacement(scene, alloc) });
+  return turn(alloc, what.join(''), { because });
 }
 
 /** The task's own last words say more than the allocation's "Failed tasks". */
@@ -67,7 +67,10 @@ export const allocationTellers: Tellers<AllocationEvent> = {
   AllocationPlaced: ofRow(
     'allocations',
     ({ placement }) => placement.id,
-    (alloc, _, scene) => placed(alloc, scene),
+    (alloc, _, scene) => {
+      const because = causesOfPlacement(scene, alloc);
+      return () => [placed(alloc, because)];
+    },
   ),
 
   AllocationUpdated: ofAllocation((alloc, { jobVersion }, scene) => ({
@@ -87,7 +90,7 @@ export const allocationTellers: Tellers<AllocationEvent> = {
 
   AllocationReported({ report }, scene) {
     const { before, after } = scene.changed('allocations').get(report.allocId) ?? {};
-    return before && after?.reportSeq === report.seq ? news(before, after) : [];
+    return before && after?.reportSeq === report.seq ? () => news(before, after) : [];
   },
 
   AllocationJudged: ofAllocation((alloc, { healthy }) =>

@@ -3,7 +3,7 @@ import { allocationTellers } from './allocations.js';
 import { collectionTellers } from './collections.js';
 import { deploymentTellers } from './deployments.js';
 import { drainTellers } from './drains.js';
-import { untold, type Fact, type Tellers } from './fact.js';
+import { untold, type Fact, type Tellers, type Told } from './fact.js';
 import { importTellers } from './imports.js';
 import { jobTellers } from './jobs.js';
 import { launchTellers } from './launches.js';
@@ -53,12 +53,21 @@ const tellers: Tellers<DomainEvent> = {
   VariableResealed: untold,
 };
 
-function tell<Type extends DomainEvent['type']>(event: EventOf<Type> & { type: Type }, scene: Scene): readonly Fact[] {
-  const told = tellers[event.type as Type](event, scene);
+function tell<Type extends DomainEvent['type']>(event: EventOf<Type> & { type: Type }, scene: Scene): Told {
+  return tellers[event.type as Type](event, scene);
+}
+
+function factsOf(told: Told): readonly Fact[] {
+  if (typeof told === 'function') return told();
   return 'summary' in told ? [told] : told;
 }
 
-/** What a commit adds to history, in the order of its events. */
-export function entriesOf(scene: Scene): Entry[] {
-  return scene.commit.events.flatMap((event) => tell(event, scene).map((fact) => ({ event: event.type, ...fact })));
+/** Takes what it needs of the state now. The result gives what the commit adds to history, in the order of its events. */
+export function entriesOf(scene: Scene): () => Entry[] {
+  return putInWords(scene.commit.events.map((event) => [event.type, tell(event, scene)]));
+}
+
+/** Apart, so that the result does not hold on to the scene. */
+function putInWords(events: readonly (readonly [type: string, told: Told])[]): () => Entry[] {
+  return () => events.flatMap(([event, told]) => factsOf(told).map((fact) => ({ event, ...fact })));
 }

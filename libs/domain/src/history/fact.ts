@@ -16,7 +16,10 @@ export interface Fact {
   readonly origin?: Subject;
 }
 
-export type Teller<Event> = (event: Event, scene: Scene) => Fact | readonly Fact[];
+/** A function is called later, so it may use rows but not the state. It keeps a burst's many sentences out of memory. */
+export type Told = Fact | readonly Fact[] | (() => readonly Fact[]);
+
+export type Teller<Event> = (event: Event, scene: Scene) => Told;
 
 /** What each of a feature's events adds to history. */
 export type Tellers<Events extends Pick<DomainEvent, 'type'>> = {
@@ -32,7 +35,7 @@ export function untold(): readonly Fact[] {
 export function ofRow<Name extends TableName, Event>(
   table: Name,
   keyOf: (event: NoInfer<Event>) => string,
-  tell: (row: Rows[Name], event: NoInfer<Event>, scene: Scene) => Fact | readonly Fact[],
+  tell: (row: Rows[Name], event: NoInfer<Event>, scene: Scene) => Told,
 ): Teller<Event> {
   return (event, scene) => {
     const row = scene.row(table, keyOf(event));

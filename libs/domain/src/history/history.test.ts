@@ -15,7 +15,7 @@ function historyOf({ log }: Cluster): Dated[] {
     const applied = follow(state, decodeLogRecord(text));
     if (!applied) return [];
     const { index, time: timeMs, actor, cause } = applied.commit;
-    return entriesOf(new Scene(state, applied)).map((entry, ordinal) => ({
+    return entriesOf(new Scene(state, applied))().map((entry, ordinal) => ({
       ...entry,
       ordinal,
       index,

@@ -1,7 +1,7 @@
 import { sameJson } from '../jobspec/compare.js';
 import type { JobSpec } from '../jobspec/index.js';
 import type { Evolvers } from '../state/evolve.js';
-import { indexesAt } from '../state/stamps.js';
+import { indexesAt, patched } from '../state/stamps.js';
 import type { Moment, State } from '../state/state.js';
 import type { JobEvent } from './events.js';
 import { currentVersion, jobOf } from './lookup.js';
@@ -14,7 +14,7 @@ const MAX_SCALINGS = 20;
 export function touchJob(state: State, record: JobIdentity, at: Moment): void {
   const job = jobOf(state, record);
   if (!job || job.modifyIndex === at.index) return;
-  state.jobs.put({ ...job, modifyIndex: at.index });
+  state.jobs.put(patched(job, { modifyIndex: at.index }));
   touchParent(state, job, at);
 }
 

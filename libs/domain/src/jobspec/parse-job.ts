@@ -4,7 +4,7 @@ import { quote } from './format.js';
 import { jobInputSchema, type JobInput } from './input.js';
 import { runsOnEveryNode } from './kinds.js';
 import { describeIssues, isRecord } from './lenient.js';
-import { MAX_CHILD_NAME_BYTES, MAX_NAME_BYTES, MAX_SPEC_BYTES } from './limits.js';
+import { MAX_CHILD_NAME_BYTES, MAX_NAME_BYTES, MAX_SPEC_BYTES, MAX_VALUES } from './limits.js';
 import { byteLength, checkName } from './names.js';
 import { upgradeJob, type Home } from './old-shapes.js';
 import { parseGroup, warnOfStraySurge } from './parse-group.js';
@@ -100,7 +100,8 @@ function checkStoredSize(spec: JobSpec, report: Report): void {
 export function parseJob(input: unknown, target: Target): Parsed {
   if (!isRecord(input)) return { ok: false, errors: ['the job is missing, or is not a JSON object'] };
   const report = new Report();
-  if (!screen(input, report)) return { ok: false, errors: report.errors };
+  // A stored job is answered with Nomad's unset fields, which are fewer than its own, and may be sent back so.
+  if (!screen(input, report, 2 * MAX_VALUES)) return { ok: false, errors: report.errors };
 
   const typed = jobInputSchema.safeParse(upgradeJob(input, target, report));
   if (!typed.success) {

@@ -6,7 +6,7 @@ import type { Report } from './report.js';
  * Refuses what no field of a job may hold, wherever it is.
  * Returns false if the value is too large or too deep for the recursive code that follows.
  */
-export function screen(job: unknown, report: Report): boolean {
+export function screen(job: unknown, report: Report, maxValues = MAX_VALUES): boolean {
   const path: (string | number)[] = [];
   let values = 0;
 
@@ -19,7 +19,7 @@ export function screen(job: unknown, report: Report): boolean {
       refuseHere(`a key and the keys above it may have at most ${MAX_PATH_LENGTH} characters`);
       return false;
     }
-    if (++values > MAX_VALUES) {
+    if (++values > maxValues) {
       report.refuse(`the job has more than ${MAX_VALUES} fields and list items; split it into several jobs`);
       return false;
     }

@@ -14,8 +14,9 @@ export interface Applied {
 /**
  * Takes the next record of the `events` topic. Every reader applies the same two fencing rules, so all agree on
  * which records count. Returns the commit if the record is one that counts.
+ * The writer's process may give the `known` changes that the record made to its own state.
  */
-export function follow(state: State, record: Current<LogRecord>): Applied | null {
+export function follow(state: State, record: Current<LogRecord>, known?: readonly Change[]): Applied | null {
   const { position } = state;
   if (record.type === 'genesis') {
     if (position.logId === null) state.position = { ...position, logId: record.logId };
@@ -33,14 +34,17 @@ export function follow(state: State, record: Current<LogRecord>): Applied | null
     return null;
   }
   if (record.epoch !== position.epoch || record.index !== position.index + 1) return null;
-  return { commit: record, changes: applyCommit(state, record) };
+  return { commit: record, changes: applyCommit(state, record, known) };
 }
 
-function applyCommit(state: State, commit: Current<Commit>): Change[] {
+function applyCommit(state: State, commit: Current<Commit>, known?: readonly Change[]): readonly Change[] {
   const moment = { index: commit.index, timeMs: commit.time };
-  const changes = state.track(() => {
-    for (const event of partsOf(commit, (whole) => whole.events)) evolve(state, event, moment);
-  });
+  if (known) state.redo(known);
+  const changes =
+    known ??
+    state.track(() => {
+      for (const event of partsOf(commit, (whole) => whole.events)) evolve(state, event, moment);
+    });
   state.position = { ...state.position, ...moment };
   for (const [commandId, expiry] of state.answered) {
     if (expiry >= commit.time) break;

@@ -5,6 +5,7 @@ import { family, record, type ValueOf } from '../schema/versioned.js';
 import { textOfEvent } from '../state/event-text.js';
 import { events } from '../state/events.js';
 import { resultSchema } from '../state/result.js';
+import { packRuns, unpackRuns } from './runs.js';
 
 /** The largest encoded commit. A transport must carry a record of this size. */
 export const MAX_COMMIT_BYTES = 4 * 1024 * 1024;
@@ -26,7 +27,7 @@ const kinds = [
     /** Until then, a repeat of the command is ignored. */
     commandExpiry: instant.nullable(),
     result: resultSchema,
-    events: z.array(events.schema),
+    events: z.array(events.schema).transform(unpackRuns),
   }),
 ];
 const records = family('log record', kinds);
@@ -38,7 +39,7 @@ export type Commit = Extract<LogRecord, { type: 'commit' }>;
 /** Throws `LevelTooLow`. */
 export function encodeLogRecord(value: LogRecord, level?: number): string {
   if (value.type !== 'commit') return records.encode(value, level);
-  const texts = value.events.map((event) => events.encode(event, level, textOfEvent));
+  const texts = packRuns(value.events).map((event) => events.encode(event, level, textOfEvent));
   // A quote inside a string is escaped, so this finds the field and nothing else.
   return records.encode({ ...value, events: [] }, level).replace('"events":[]', () => `"events":[${texts.join()}]`);
 }

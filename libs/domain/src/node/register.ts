@@ -1,4 +1,4 @@
-import { acceptReports } from '../allocation/decide.js';
+import { reportEvents } from '../allocation/decide.js';
 import { admitMember, joinMember, refuseAgentVersion } from '../fleet/join.js';
 import { isForeign } from '../inbox/foreign-node.js';
 import { sameJson } from '../jobspec/compare.js';
@@ -45,7 +45,7 @@ export function registerNode(
   for (const { id, status } of unendedOn(state, nodeId)) {
     if (status === 'unknown') draft.emit({ type: 'AllocationReconnected', allocId: id });
   }
-  acceptReports(draft, nodeId, reports);
+  for (const event of reportEvents(draft.state, [{ nodeId, reports }])) draft.emit(event);
   settleStatus(draft, nodeId, known, profile.pool);
   joinMember(draft, nodeId, profile);
   return DONE;

@@ -1,13 +1,13 @@
 // The counts of nodes that go on a placement's record.
-import type { Choice } from '../allocation/model.js';
+import type { Census } from '../allocation/model.js';
 import type { Node } from '../node/model.js';
 import type { Capacity } from '../state/capacity.js';
 import { Tally } from './tally.js';
 
 /** A list of open nodes is replaced whenever one joins, leaves or moves. */
-const counted = new WeakMap<readonly Capacity[], Choice['available']>();
+const counted = new WeakMap<readonly Capacity[], Census['available']>();
 
-export function byDatacenter(open: readonly Capacity[]): Choice['available'] {
+export function byDatacenter(open: readonly Capacity[]): Census['available'] {
   let entries = counted.get(open);
   if (!entries) {
     const tally = new Tally();

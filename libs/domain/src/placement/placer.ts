@@ -1,4 +1,4 @@
-import type { Allocation, Choice, Placement, Port } from '../allocation/model.js';
+import type { Allocation, Census, Placement, Port, Scores } from '../allocation/model.js';
 import type { PlacementFailure } from '../evaluation/model.js';
 import { outgoingNodeIds } from '../fleet/roster.js';
 import type { JobIdentity } from '../job/model.js';
@@ -76,6 +76,7 @@ function rounded(score: number): number {
 /** Finds nodes for copies of one group, at one version, one after another. */
 export class Placer {
   readonly resources: Resources;
+  readonly census: Census;
   private readonly candidates: Candidates;
   private readonly layout: Layout;
   private readonly outgoing: ReadonlySet<string>;
@@ -95,6 +96,7 @@ export class Placer {
   ) {
     this.resources = groupResources(group);
     this.candidates = new Candidates(state, job, group);
+    this.census = { nodesInPool: sizeOfPool(state, job.NodePool), available: byDatacenter(this.candidates.open) };
     this.layout = new Layout(state, identity, job, group, this.candidates);
     this.outgoing = outgoingNodeIds(state);
     this.packing = algorithmIn(state, job.NodePool) === 'spread' ? -1 : 1;
@@ -147,22 +149,20 @@ export class Placer {
   }
 
   /** How the node of a spot stands, for the record. Ask before the copy is placed. */
-  account(node: Node, wish: Wish): Choice {
+  scoresOf(node: Node, wish: Wish): Scores {
     const { state, layout, candidates } = this;
     const fill = Math.min(1, roomOn(state, node, this.group, this.resources, this.predecessorOn(node, wish)).fill);
-    const choice: Choice = {
-      nodesInPool: sizeOfPool(state, this.job.NodePool),
-      available: byDatacenter(candidates.open),
-      fit: rounded(this.packing > 0 ? fill : 1 - fill),
-    };
+    const scores: Scores = { fit: rounded(this.packing > 0 ? fill : 1 - fill) };
     layout.without(wish, () => {
-      const [share, affinity] = [rounded(layout.shareOn(node)), rounded(candidates.affinityOf(node.id))];
-      if (share > 0) choice.crowding = -share;
-      if (affinity !== 0) choice.affinity = affinity;
-      if (layout.spread.of(node) > 0) choice.spread = rounded(layout.spread.lowest() / layout.spread.of(node));
+      const share = rounded(layout.shareOn(node));
+      const affinity = rounded(candidates.affinityOf(node.id));
+      const cost = layout.spread.of(node);
+      if (share > 0) scores.crowding = -share;
+      if (affinity !== 0) scores.affinity = affinity;
+      if (cost > 0) scores.spread = rounded(layout.spread.lowest() / cost);
     });
-    if (this.avoidance(node, wish) > 0) choice.avoided = true;
-    return choice;
+    if (this.avoidance(node, wish) > 0) scores.avoided = true;
+    return scores;
   }
 
   /** Takes note of a copy that has come to a node, perhaps to take over from another. */
@@ -205,9 +205,8 @@ export class Placer {
       group: group.Name,
       unplaced,
       pool: this.job.NodePool,
-      nodesInPool: sizeOfPool(state, this.job.NodePool),
+      ...this.census,
       nodesEvaluated: this.nodesEvaluated,
-      available: byDatacenter(candidates.open),
       filtered: filtered.byReason.entries(),
       exhausted: exhausted.byReason.entries(),
       ...(classes.filtered.length + classes.exhausted.length > 0 && { classes }),

@@ -5,6 +5,7 @@ import { amend, findingsFor } from '../evaluation/record.js';
 import { currentDeployment } from '../group/group.js';
 import { currentVersion } from '../job/lookup.js';
 import { jobKey, type Job } from '../job/model.js';
+import { sameJson } from '../jobspec/compare.js';
 import type { DomainEvent } from '../state/events.js';
 import { oldestFirst } from '../state/order.js';
 import type { State } from '../state/state.js';
@@ -49,7 +50,7 @@ function keepBlocked(pass: Pass, job: Job, blocked: Evaluation | undefined): str
     return null;
   }
   if (blocked) {
-    if (JSON.stringify(blocked.failures) !== JSON.stringify(failures)) amend(draft, blocked, { failures });
+    if (!sameJson(blocked.failures, failures)) amend(draft, blocked, { failures });
     return blocked.id;
   }
   const findings = findingsFor(currentVersion(draft.state, job), draft.newId(), { trigger: 'queued-allocs' });

@@ -116,7 +116,7 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
   const wish = wishFor(group, opening, draft.newId());
   const spot = placer.find(wish) ?? placer.findByEviction(wish);
   if (!spot) return false;
-  const choice = placer.account(spot.node, wish);
+  const scores = placer.scoresOf(spot.node, wish);
   const stop = (alloc: Allocation, reason: StopReason): void => pass.stopWithPlacement(alloc, reason);
   for (const victim of spot.victims) stop(victim, 'preempted');
   if (displaces) stop(displaces, 'updating');
@@ -139,7 +139,8 @@ function place(pass: Pass, group: Group, placer: Placer, opening: Opening): bool
       nodeId: spot.node.id,
       nodeName: spot.node.name,
       nodesEvaluated: placer.nodesEvaluated,
-      choice,
+      census: placer.census,
+      scores,
       address: spot.node.address,
       resources: placer.resources,
       oversubscribed: oversubscribesIn(draft.state, group.job.NodePool),

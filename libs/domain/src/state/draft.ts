@@ -1,3 +1,4 @@
+import { arePlacedAlike } from '../allocation/placement-run.js';
 import { textOfEvent } from './event-text.js';
 import type { DomainEvent } from './events.js';
 import { applyEvent } from './evolve.js';
@@ -22,6 +23,15 @@ export interface Decision {
 /** Work that can be split stops at this size, and goes on in another commit. It keeps the writer responsive. */
 export const COMMIT_TARGET_BYTES = 512 * 1024;
 
+/** Spares encoding each of a group's placements only to size it. */
+function isAsLarge(last: DomainEvent | undefined, event: DomainEvent): boolean {
+  return (
+    last?.type === 'AllocationPlaced' &&
+    event.type === 'AllocationPlaced' &&
+    arePlacedAlike(last.placement, event.placement)
+  );
+}
+
 /** A commit in the making. Each event takes effect at once, so later steps see it; all is undone at the end. */
 export class Draft {
   events: DomainEvent[] = [];
@@ -30,6 +40,7 @@ export class Draft {
   readonly newId: () => string;
   private readonly graceUntilMs: number;
   private bytes = 0;
+  private lastEventBytes = 0;
 
   constructor(
     readonly state: State,
@@ -47,8 +58,14 @@ export class Draft {
 
   emit(event: DomainEvent): void {
     applyEvent(this.state, event, { index: this.index, timeMs: this.nowMs });
+    if (!isAsLarge(this.events.at(-1), event)) this.lastEventBytes = textOfEvent(event).length;
     this.events.push(event);
-    this.bytes += textOfEvent(event).length;
+    this.bytes += this.lastEventBytes;
+  }
+
+  /** For a decision that reads neither the state nor `full` afterwards, and so need not rehearse its events. */
+  conclude(events: readonly DomainEvent[]): void {
+    this.events = this.events.concat(events);
   }
 
   /** When a deadline really falls due. */

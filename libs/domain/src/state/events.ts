@@ -1,5 +1,7 @@
 import { aclEvents } from '../acl/model.js';
 import { allocationEvents } from '../allocation/events.js';
+import { placementRun } from '../allocation/placement-run.js';
+import { reportRun } from '../allocation/report-run.js';
 import { deploymentEvents } from '../deployment/events.js';
 import { drainEvents } from '../drain/events.js';
 import { evaluationEvents } from '../evaluation/model.js';
@@ -41,6 +43,10 @@ const kinds = [
   ...variableEvents,
 ];
 
-export const events = family('event', kinds);
+const storedKinds = [...kinds, placementRun, reportRun];
+
+export const events = family('event', storedKinds);
+/** An event, or a run of like ones. */
+export type StoredEvent = ValueOf<typeof storedKinds>;
 export type DomainEvent = ValueOf<typeof kinds>;
 export type EventOf<Type extends DomainEvent['type']> = Extract<DomainEvent, { type: Type }>;

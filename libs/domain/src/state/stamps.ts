@@ -23,3 +23,8 @@ export function stampsAt(at: Moment, before?: Stamps): Stamps {
 export function stamped<Fields extends object>(fields: Fields, at: Moment, before?: Stamps): Fields & Stamps {
   return Object.assign({}, fields, stampsAt(at, before));
 }
+
+/** For a busy row. It keeps the hidden class that `Object.assign` gave it, where a spread would make the rules compile again. */
+export function patched<Row extends object>(row: Row, patch: Partial<Row>): Row {
+  return Object.assign({}, row, patch);
+}

@@ -78,6 +78,10 @@ function revert<Name extends TableName>(tables: Tables, change: Change<Name>): v
   tables[change.table].restore(change.key, change.before);
 }
 
+function repeat<Name extends TableName>(tables: Tables, change: Change<Name>): void {
+  tables[change.table].restore(change.key, change.after);
+}
+
 /** One region, as of one commit. Only `evolve` changes its tables. */
 export class State implements Tables {
   position: Position = { logId: null, epoch: 0, writer: null, index: 0, timeMs: 0 };
@@ -175,6 +179,11 @@ export class State implements Tables {
       this.undo(changes);
       this.journal = outer;
     }
+  }
+
+  /** Makes the changes that an equal state has tracked. The two then share the new rows. */
+  redo(changes: readonly Change[]): void {
+    for (const change of changes) repeat(this, change);
   }
 
   private undo(changes: readonly Change[]): void {

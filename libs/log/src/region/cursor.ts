@@ -1,5 +1,14 @@
 import { crc32 } from 'node:zlib';
-import { DecodeError, decodeLogRecord, follow, State, type Applied, type Current, type LogRecord } from '#libs/domain';
+import {
+  DecodeError,
+  decodeLogRecord,
+  follow,
+  State,
+  type Applied,
+  type Change,
+  type Current,
+  type LogRecord,
+} from '#libs/domain';
 import { asError } from '../errors.js';
 
 /** What became of one record of `events`. */
@@ -9,11 +18,17 @@ export interface Followed {
   readonly record: LogRecord;
 }
 
+/** A commit that this process has made, and what it did to the writer's own state. */
+export interface Known {
+  readonly record: Current<LogRecord>;
+  readonly changes: readonly Change[];
+}
+
 /** A state, and the place in `events` up to which it has been built. */
 export class Cursor {
   /** How much log it has taken since it was made. */
   bytesTaken = 0;
-  private readonly expected = new Map<string, Current<LogRecord>>();
+  private readonly expected = new Map<string, Known>();
 
   constructor(
     readonly state: State = new State(),
@@ -23,19 +38,20 @@ export class Cursor {
     public lastChecksum = 0,
   ) {}
 
-  /** Saves decoding a record that this process has decoded already, and is about to append. */
-  expect(text: string, record: Current<LogRecord>): void {
-    this.expected.set(text, record);
+  /** For a record that this process is about to append. If that counts, all before it were this writer's too. */
+  expect(text: string, known: Known): void {
+    this.expected.set(text, known);
   }
 
   /** Throws on a record that it cannot apply, and then stays before it. */
   take(text: string): Followed {
     try {
-      const record = (this.expected.size > 0 && this.expected.get(text)) || decodeLogRecord(text);
+      const known = this.expected.size > 0 ? this.expected.get(text) : undefined;
+      const record = known?.record ?? decodeLogRecord(text);
       // Only a takeover keeps an expected record from coming.
       if (record.type === 'takeover') this.expected.clear();
-      else if (this.expected.size > 0) this.expected.delete(text);
-      const applied = follow(this.state, record);
+      else if (known) this.expected.delete(text);
+      const applied = follow(this.state, record, known?.changes);
       this.offset++;
       this.lastChecksum = crc32(text);
       this.bytesTaken += Buffer.byteLength(text);

@@ -1,15 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
-import {
-  encodeSignal,
-  formatLevelOf,
-  type Command,
-  type Current,
-  type LogRecord,
-  type Delivery,
-  type Signal,
-  type State,
-} from '#libs/domain';
+import { encodeSignal, formatLevelOf, type Command, type Delivery, type Signal, type State } from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
 import { keepAnnouncing } from '../format/announcements.js';
 import { Survey, type OldVersions } from '../format/survey.js';
@@ -20,6 +11,7 @@ import type { Topics } from '../topics/topics.js';
 import { either, pause } from '../waiting.js';
 import { CATCH_UP_TIMEOUT_MS, CatchUp } from './catch-up.js';
 import { CommandWatch } from './command-watch.js';
+import type { Known } from './cursor.js';
 import { establishLogId } from './log-id.js';
 import { RegionClock } from './region-clock.js';
 import { appliedBatches, type Replay } from './replay.js';
@@ -55,8 +47,8 @@ export interface RegionLog {
   /** While `isAtLeisure` holds, the replica may trail a busy log by some milliseconds. Not where services share it. */
   allowLeisure(isAtLeisure: () => boolean): void;
 
-  /** For the writer: the replica need not decode this record again when it comes. */
-  expect(text: string, record: Current<LogRecord>): void;
+  /** For the writer: the replica need not decode and evolve this record again when it comes. */
+  expect(text: string, known: Known): void;
 
   /** How many records of `events` the replica has yet to apply. Rejects if the log cannot be reached. */
   recordsBehind(): Promise<number>;
@@ -149,7 +141,7 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     allowLeisure(isAtLeisure) {
       if (!topics.singleProcess) replica.isAtLeisure = isAtLeisure;
     },
-    expect: (text, record) => cursor.expect(text, record),
+    expect: (text, known) => cursor.expect(text, known),
     recordsBehind: async () => Math.max((await topics.endOffset('events')) - cursor.offset, 0),
     signal: sendSignal,
     takeSnapshots: () => snapshotter.start(),

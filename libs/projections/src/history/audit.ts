@@ -37,7 +37,7 @@ function contentOf({
   return {
     timeMs,
     ...decodeProjected('heading', heading),
-    entries: linesOf(entries).map((line) => decodeProjected('entry', line)),
+    entries: () => linesOf(entries).map((line) => decodeProjected('entry', line)),
     revisions: linesOf(revisions).map((line) => {
       const table = line.slice(0, line.indexOf('\t')) as RevisedTable;
       return { table, ...decodeRevision(table, line, Number(index)) };
@@ -51,7 +51,7 @@ function essenceOf({ timeMs, actor, cause, entries, revisions }: Content): objec
     timeMs,
     actor,
     cause,
-    entries: entries.map(({ summary: _, ...entry }) => entry),
+    entries: entries().map(({ summary: _, ...entry }) => entry),
     rows: Object.fromEntries(
       revisions.map(({ table, key, row, derived, removed, write }) => [
         `${table} ${key}`,

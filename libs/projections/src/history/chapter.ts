@@ -23,7 +23,7 @@ export interface Chapter {
   readonly actor: string;
   readonly cause: string;
   readonly level: number;
-  readonly entries: readonly HistoryEntry[];
+  readonly entries: () => readonly HistoryEntry[];
   readonly revisions: readonly Revision[];
 }
 
@@ -46,10 +46,15 @@ function reviseServices(scene: Scene): Revision[] {
   });
 }
 
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
+}
+
 /** `state` must stand right after the commit, so that a chapter does not depend on how commits were batched. */
 export function chapterOf(state: State, applied: Applied): Chapter {
   const scene = new Scene(state, applied);
   const { index, time: timeMs, actor, cause } = applied.commit;
   const revisions = [...KEPT_TABLES.flatMap((table) => revise(scene, table)), ...reviseServices(scene)];
-  return { index, timeMs, actor, cause, level: formatLevelOf(state), entries: entriesOf(scene), revisions };
+  return { index, timeMs, actor, cause, level: formatLevelOf(state), entries: once(entriesOf(scene)), revisions };
 }

@@ -20,7 +20,7 @@ export const ANY_CHAPTER = 'chapter';
 
 function watchKeysOf(chapters: readonly Chapter[]): Set<Subject> {
   const keys = new Set([ANY_CHAPTER]);
-  for (const { entries } of chapters) for (const { about } of entries) for (const subject of about) keys.add(subject);
+  for (const { entries } of chapters) for (const { about } of entries()) for (const subject of about) keys.add(subject);
   return keys;
 }
 

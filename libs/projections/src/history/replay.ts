@@ -1,15 +1,9 @@
-import { forkState, type Applied, type Change, type State, type TableName, type Rows } from '#libs/domain';
+import { forkState, type Applied, type State } from '#libs/domain';
 import type { ProjectedLog } from '../write/projector.js';
 import { chapterOf, type Chapter } from './chapter.js';
 
-type Restorable = { readonly [Name in TableName]: { restore(key: string, row: Rows[Name] | undefined): void } };
-
-function redo<Name extends TableName>(tables: Restorable, { table, key, after }: Change<Name>): void {
-  tables[table].restore(key, after);
-}
-
 function advance(state: State, { commit, changes }: Applied): void {
-  for (const change of changes) redo(state, change);
+  state.redo(changes);
   state.position = { ...state.position, index: commit.index, timeMs: commit.time };
 }
 

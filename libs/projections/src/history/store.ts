@@ -44,7 +44,7 @@ export function mentionsIn({ entries, revisions }: Chapter): Map<Subject, Mentio
   revisions.forEach(({ table, key }: { table: RevisedTable; key: string }, at) => {
     if (isFindable(table)) mention(rowSubject(table, key)).revision = at + 1;
   });
-  for (const { about, decides = [] } of entries) {
+  for (const { about, decides = [] } of entries()) {
     for (const subject of about) mention(listingOf(subject)).listed = true;
     for (const subject of decides) mention(subject).decided = true;
   }
@@ -59,7 +59,7 @@ class Write {
 
   add(chapter: Chapter): void {
     const { index, timeMs, actor, cause, level } = chapter;
-    const entries = encodeEntries(chapter.entries, level);
+    const entries = encodeEntries(chapter.entries(), level);
     const revisions = encodeRevisions(chapter.revisions, level);
     this.commits.push([index, timeMs, encodeProjected('heading', { actor, cause }, level), entries, revisions]);
     this.characters += entries.length + revisions.length;
