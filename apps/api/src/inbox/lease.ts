@@ -6,8 +6,8 @@ import { pause, type RegionLog } from '#libs/log';
 const TICK_MS = 500;
 /** Silence is counted in ticks, so that a pause of this process is not taken for the holder's. */
 const SILENT_TICKS = 6;
-/** A new instance has only to hear whether there is a holder at all. */
-const FIRST_SILENT_TICKS = 3;
+/** A new instance has only to hear whether there is a holder at all, which says so about once a second. */
+const FIRST_SILENT_TICKS = 4;
 
 type Claim = Pick<Extract<Signal, { type: 'InboxClaimed' }>, 'reader' | 'term'>;
 
@@ -58,8 +58,8 @@ export class Lease {
       const isOwn = best.reader === reader;
       if ((!isOwn && ++this.silentTicks < SILENT_TICKS) || sending) return;
       sending = true;
-      void this.log
-        .signal({ type: 'InboxClaimed', reader, term: isOwn ? best.term : best.term + 1 })
+      const claim: Signal = { type: 'InboxClaimed', reader, term: isOwn ? best.term : best.term + 1 };
+      void (this.holding ? this.log.signalSoon(claim) : this.log.signal(claim))
         .catch((error: unknown) => this.logger.debug({ reason: String(error) }, 'Could not claim the inbox'))
         .finally(() => (sending = false));
     }, TICK_MS);

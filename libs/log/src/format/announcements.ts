@@ -1,21 +1,19 @@
 import { DecodeError, decodeSignal, FORMAT_LEVEL, type Signal } from '#libs/domain';
+import type { Signaller } from '../region/signaller.js';
 import type { Topics } from '../topics/topics.js';
 import { pause } from '../waiting.js';
 
-const ANNOUNCE_EVERY_MS = 1_500;
+/** And then it waits up to a second for a heartbeat to travel with. */
+const ANNOUNCE_AFTER_MS = 500;
 /** Three announcements. A service that is missed all the same stops when it reads that the level was raised. */
 const LISTEN_MS = 5_000;
 
 /** Says, until `stop` aborts, which format level this process supports. */
-export async function keepAnnouncing(
-  service: string,
-  send: (signal: Signal) => Promise<void>,
-  stop: AbortSignal,
-): Promise<void> {
+export async function keepAnnouncing(service: string, signaller: Signaller, stop: AbortSignal): Promise<void> {
   while (!stop.aborted) {
     // The next one makes up for a loss.
-    await send({ type: 'LevelSupported', service, level: FORMAT_LEVEL }).catch(() => undefined);
-    await pause(ANNOUNCE_EVERY_MS, stop);
+    await signaller.sendSoon({ type: 'LevelSupported', service, level: FORMAT_LEVEL }).catch(() => undefined);
+    await pause(ANNOUNCE_AFTER_MS, stop);
   }
 }
 

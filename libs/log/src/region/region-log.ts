@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Logger } from 'pino';
-import { encodeSignal, formatLevelOf, type Command, type Delivery, type Signal, type State } from '#libs/domain';
+import { type Command, type Delivery, type Signal, type State } from '#libs/domain';
 import { LogUnavailable } from '../errors.js';
 import { keepAnnouncing } from '../format/announcements.js';
 import { Survey, type OldVersions } from '../format/survey.js';
@@ -17,6 +17,7 @@ import { RegionClock } from './region-clock.js';
 import { appliedBatches, type Replay } from './replay.js';
 import { Replica, type RecordListener } from './replica.js';
 import { ANSWER_TIMEOUT_MS, Sender, type Outcome } from './sender.js';
+import { Signaller } from './signaller.js';
 
 /** One process's view of a region: a replica of its state, and the way to its writer. */
 export interface RegionLog {
@@ -54,6 +55,9 @@ export interface RegionLog {
   recordsBehind(): Promise<number>;
 
   signal(signal: Signal): Promise<void>;
+
+  /** For a repeat that can wait a second for another signal to travel with. */
+  signalSoon(signal: Signal): Promise<void>;
 
   /** Reads history again, from the newest snapshot at or before `upToIndex`, or else from the start. */
   replay(upToIndex: number, signal?: AbortSignal): Promise<Replay>;
@@ -122,9 +126,8 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
   const sender = new Sender(topics, replica, clock, options.answerTimeoutMs ?? ANSWER_TIMEOUT_MS);
   const commands = new CommandWatch();
   const survey = new Survey(topics, { logId, logger, signal: replica.stopped });
-  const sendSignal = async (signal: Signal): Promise<void> =>
-    topics.append('signals', [encodeSignal(signal, formatLevelOf(cursor.state))]);
-  if (options.service) void keepAnnouncing(options.service, sendSignal, replica.stopped);
+  const signaller = new Signaller(topics, cursor.state);
+  if (options.service) void keepAnnouncing(options.service, signaller, replica.stopped);
   return {
     region,
     topics,
@@ -143,7 +146,8 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
     },
     expect: (text, known) => cursor.expect(text, known),
     recordsBehind: async () => Math.max((await topics.endOffset('events')) - cursor.offset, 0),
-    signal: sendSignal,
+    signal: (signal) => signaller.send(signal),
+    signalSoon: (signal) => signaller.sendSoon(signal),
     takeSnapshots: () => snapshotter.start(),
     snapshot: () => snapshotter.take(replica.stopped),
     oldVersions: () => survey.take(),
