@@ -8,6 +8,7 @@ import { until } from '../support/until.js';
 import { startPostgres, type TestPostgres } from '../support/postgres.js';
 import { Api } from './testing/api.js';
 import { jobFile, Region, TEST_TIMEOUT_MS } from './testing/region.js';
+import { unrouted } from './testing/routing.js';
 
 jest.setTimeout(TEST_TIMEOUT_MS);
 let postgres: TestPostgres;
@@ -87,6 +88,21 @@ test("two APIs see each other's writes, and rebuild a database that is dropped u
     await api.ready();
     expect(await api.ids('jobs')).toHaveLength(20);
   }
+});
+
+test("a repeated read sees another API's write, and its bootstrap of ACLs", async () => {
+  await region.startServices();
+  const [a, b] = await Promise.all([listen(), listen()]);
+  await Promise.all([a.ready(), b.ready()]);
+  for (let Priority = 1; Priority < 5; Priority++) {
+    await a.put('jobs', { Job: jobFile('web', { Priority }) });
+    expect((await b.read('job/web')).Priority).toBe(Priority);
+    await unrouted(() => b.get('job/web'));
+  }
+  const other = await Api.listen(region, { url: postgres.url }, { acl: true });
+  running.push(other.running);
+  await other.put('acl/bootstrap');
+  expect((await b.get('job/web')).status).toBe(403);
 });
 
 test('a stopping API finishes a write, answers a blocked query, ends a stream, and takes no new connection', async () => {

@@ -10,6 +10,7 @@ import { jobs } from './routes/jobs.js';
 import { metrics } from './routes/metrics.js';
 import { objects } from './routes/objects.js';
 import { openApi } from './routes/openapi.js';
+import { repeats } from './routes/repeats.js';
 import { wireRules } from './routes/wire-rules.js';
 import { Api, type Stack } from './testing/api.js';
 import { Region, TEST_TIMEOUT_MS } from './testing/region.js';
@@ -30,6 +31,7 @@ afterAll(async () => {
 
 describe('wire rules', () => wireRules(stack));
 describe('blocking queries', () => blocking(stack));
+describe('repeated reads', () => repeats(stack));
 describe('jobs', () => jobs(stack));
 describe('other objects', () => objects(stack));
 describe("Nomad's fields", () => fields(stack));

@@ -68,6 +68,7 @@ export async function startApi(options: ApiOptions): Promise<RunningApi> {
     application = await createApplication(module, {
       identity: options,
       divert: (request, reply) => forwardIfForeign(peers, request, reply),
+      intercept: (route) => reads.repeats.before(route),
       logger,
     });
     departure = new Departure(application.getHttpServer());

@@ -46,6 +46,7 @@ export class Projection {
   private readonly kept = new KeptAnswers<unknown>();
   private pendingReads = 0;
   private confirmedAtMs = -Infinity;
+  private isConfirming = false;
 
   /** Starts at once, without waiting for the database. */
   constructor(private readonly options: ProjectorOptions) {
@@ -99,7 +100,9 @@ export class Projection {
   /** What an earlier `read` kept under this name, if no commit in the replica has changed anything that it read. */
   recall<Value>(name: string): Reading<Value> | undefined {
     const kept = this.kept.get(`answer ${name}`);
-    if (!kept || this.problem !== null || performance.now() - this.confirmedAtMs > CONFIRM_EVERY_MS) return undefined;
+    const unconfirmedMs = performance.now() - this.confirmedAtMs;
+    if (!kept || this.problem !== null || unconfirmedMs > CONFIRM_EVERY_MS) return undefined;
+    if (unconfirmedMs > CONFIRM_EVERY_MS / 2 && !this.isConfirming) void this.confirm();
     if (this.projector.willChange(kept.watchKeys)) return undefined;
     const { value, index, watchKeys, position } = kept.answer as Reading<Value>;
     return { value, index, watchKeys, position: Math.max(position, this.projector.progress.reached) };
@@ -144,6 +147,13 @@ export class Projection {
   /** Leaves the database open. */
   async stop(): Promise<void> {
     await Promise.all([this.chronicler.stop(), this.projector.stop()]);
+  }
+
+  /** Ahead of time, so that a stream of reads does not all go to the database at once. The next read reports a failure. */
+  private async confirm(): Promise<void> {
+    this.isConfirming = true;
+    await this.persist(() => this.atOneMoment(0, async () => undefined)).catch(() => undefined);
+    this.isConfirming = false;
   }
 
   private rowsAt(position: number): KeptRows {

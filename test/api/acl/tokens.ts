@@ -2,6 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { until } from '../../support/until.js';
+import { unrouted } from '../testing/routing.js';
 import { DENIED, Holder, ROOT, startApiOn, type Guarded } from './guarded.js';
 
 export function tokens(stack: Guarded): void {
@@ -31,6 +32,30 @@ export function tokens(stack: Guarded): void {
     expect(await api.get('jobs')).toMatchObject(DENIED);
     expect(await new Holder(api, 'wrong').get('nodes')).toMatchObject(DENIED);
     await root.ok('DELETE', 'acl/policy/anonymous');
+  });
+
+  test('a repeated read is refused once its token is deleted, loses its rights or expires', async () => {
+    const { root, api } = stack;
+    const route = 'job/web?namespace=team';
+    const reader = async (token = {}) => {
+      const holder = await root.grant('repeater', 'namespace "team" { policy = "read" }', token);
+      expect((await unrouted(() => holder.get(route))).status).toBe(200);
+      return holder;
+    };
+    const deleted = await reader();
+    expect(await api.get(route)).toMatchObject(DENIED);
+    await root.ok('DELETE', `acl/token/${deleted.accessor}`);
+    expect(await deleted.get(route)).toMatchObject(DENIED);
+
+    const narrowed = await reader();
+    await root.ok('PUT', 'acl/policy/repeater', { Rules: 'node { policy = "read" }' });
+    expect(await narrowed.get(route)).toMatchObject(DENIED);
+
+    const brief = await reader({ ExpirationTTL: '2s' });
+    const { expiresAtMs } = stack.region.log.state.aclTokens.get(brief.accessor)!;
+    // Reading all the while, so that the answer stays at hand.
+    await until(async () => (await brief.get(route)) && stack.region.log.nowMs() > expiresAtMs!, { pollMs: 10 });
+    expect(await brief.get(route)).toMatchObject(DENIED);
   });
 
   test('an expired token ends its blocking query and is collected, and its drain still names it', async () => {

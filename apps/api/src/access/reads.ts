@@ -1,10 +1,11 @@
-import { concernsAccess, type State } from '#libs/domain';
+import { concernsAccess, isBootstrapped, type State } from '#libs/domain';
 import type { RegionLog } from '#libs/log';
 import { Watches, type HistoryReader, type Projection, type Reader, type Reading, type Seen } from '#libs/projections';
 import { badRequest, HttpError, type Call, type Query } from '../http/index.js';
 import { LARGE_ANSWER_LENGTH } from '../overload/answers.js';
 import { parseMoment, type Moment } from './moment.js';
 import { Page } from './page.js';
+import { readyToSend, Repeats, type Ready } from './repeats.js';
 import { screened } from './screened-reader.js';
 
 /** Nomad's default and limit for a blocking query. */
@@ -52,18 +53,30 @@ function bytesOf(rendered: Rendered): number {
   return rendered instanceof HttpError ? 0 : rendered.json.length;
 }
 
+/** Judges the caller again. A token also expires with time. */
+function stillPasses(call: Call): boolean {
+  try {
+    call.confirm();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Answers reads: sees every answered write, blocks on `?index`, and sets Nomad's headers. Each returns JSON text. */
 export class Reads {
   private readonly inFlight = new Map<string, { by: Call; reading: Promise<Reading<Rendered>> }>();
   private readonly commits = new Watches();
   /** The last commit that may have changed what someone may see. */
   private accessIndex = 0;
+  readonly repeats: Repeats;
   readonly stop: () => void;
 
   constructor(
     private readonly log: RegionLog,
     private readonly projection: Projection,
   ) {
+    this.repeats = new Repeats(log);
     this.stop = log.onRecord((applied) => {
       if (!applied) return;
       if (concernsAccess(applied.changes)) this.accessIndex = applied.commit.index;
@@ -93,6 +106,15 @@ export class Reads {
         this.shared(call, name, () => projection.read(read, keep ? { name, bytesOf } : undefined))
       );
     });
+  }
+
+  /** The same for one object, and a handler that does nothing else, so that it need not run for a repeat of the request. */
+  async polled(call: Call, work: (reader: Reader) => Promise<unknown>): Promise<Json> {
+    const json = await this.stored(call, work);
+    const isPlain = !call.query.whole('index') && call.query.text('at') === undefined;
+    const repeater = isPlain && stillPasses(call) && this.repeaterOf(call);
+    if (repeater) this.repeats.remember(call, repeater);
+    return json;
   }
 
   /** The same from history, of which it needs nothing after `upTo`. */
@@ -132,6 +154,25 @@ export class Reads {
       }
     };
     return this.history(call, read, 'index' in moment ? moment.index : undefined);
+  }
+
+  /** Gives the call's answer again, for as long as that one is kept and nobody's rights have changed. */
+  private repeaterOf(call: Call): (() => Ready | undefined) | undefined {
+    const { accessIndex, projection, log } = this;
+    const name = this.nameOf(call);
+    const reading = projection.recall<Rendered>(name);
+    if (!reading || reading.value instanceof HttpError || typeof reading.value.json !== 'string') return undefined;
+    const ready = readyToSend(reading.value.json, 'application/json', this.headersAt(reading.index));
+    return () => {
+      const isLetIn = call.pass ? stillPasses(call) : !isBootstrapped(log.state);
+      const isSame = accessIndex === this.accessIndex && projection.recall(name)?.value === reading.value;
+      return isLetIn && isSame ? ready : undefined;
+    };
+  }
+
+  private headersAt(index: number): Record<string, string> {
+    const isLed = this.log.state.position.writer !== null;
+    return { 'X-Nomad-Index': String(index), 'X-Nomad-LastContact': '0', 'X-Nomad-KnownLeader': String(isLed) };
   }
 
   private nameOf(call: Call, variant = ''): string {
@@ -182,9 +223,7 @@ export class Reads {
   }
 
   private answer(call: Call, { value, index }: Reading<Rendered>): Json {
-    call.header('X-Nomad-Index', index);
-    call.header('X-Nomad-LastContact', 0);
-    call.header('X-Nomad-KnownLeader', String(this.log.state.position.writer !== null));
+    for (const [name, text] of Object.entries(this.headersAt(index))) call.header(name, text);
     if (value instanceof HttpError) throw value;
     if (value.nextToken !== null) call.header('X-Nomad-NextToken', value.nextToken);
     call.header('Content-Type', 'application/json');

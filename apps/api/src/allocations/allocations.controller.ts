@@ -22,7 +22,7 @@ export class AllocationsController {
 
   @Get('allocation/:id')
   get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) => {
+    return this.reads.polled(call, async (reader) => {
       const { row } = found(await reader.get('allocations', id), 'alloc');
       return (await wholeAllocations(reader, [row]))(row);
     });

@@ -27,7 +27,7 @@ export class DeploymentsController {
 
   @Get('deployment/:id')
   get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) =>
+    return this.reads.polled(call, async (reader) =>
       deploymentShape(found(await reader.get('deployments', id), 'deployment')),
     );
   }

@@ -38,7 +38,7 @@ export class EvaluationsController {
 
   @Get('evaluation/:id')
   get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) => {
+    return this.reads.polled(call, async (reader) => {
       const { row } = found(await reader.get('evaluations', id), 'eval');
       return {
         ...evaluationShape(row),

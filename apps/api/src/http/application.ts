@@ -1,5 +1,5 @@
 import 'reflect-metadata';
-import type { IncomingMessage, RequestListener } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -60,22 +60,23 @@ interface ApplicationOptions {
   readonly identity: Identity;
   /** Sees each request once its body is read, and may answer it in place of its handler. */
   readonly divert: Step;
+  /** Sees each request before it is routed. */
+  readonly intercept: (route: RequestListener) => RequestListener;
   readonly logger: Logger;
 }
 
 /** A Nest application that follows Nomad's wire rules. Controllers spell their whole path, `v1/...`. */
 export async function createApplication(
   module: DynamicModule,
-  { identity, divert, logger }: ApplicationOptions,
+  { identity, divert, intercept, logger }: ApplicationOptions,
 ): Promise<NestFastifyApplication> {
   letRequestsDieYoung();
   const { tls } = identity;
   const timeouts = { requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: KEEP_ALIVE_MS };
   const adapter = new PutOrPostAdapter({
     ...timeouts,
-    ...(tls && {
-      serverFactory: (listener: RequestListener) => Object.assign(new SecureServer(tls, listener), timeouts),
-    }),
+    serverFactory: (route: RequestListener) =>
+      Object.assign(tls ? new SecureServer(tls, intercept(route)) : createServer(intercept(route)), timeouts),
     forceCloseConnections: true,
     rewriteUrl: ({ url = '/' }: IncomingMessage) => escapeJobId(url),
     routerOptions: { maxParamLength: MAX_PATH_PARAMETER_LENGTH },

@@ -6,6 +6,12 @@ import { HttpError } from './errors.js';
 
 export type Identity = Pick<ApiOptions, 'allowedHosts' | 'tls'>;
 
+export const BROWSER_HEADERS = {
+  'X-Content-Type-Options': 'nosniff',
+  'Content-Security-Policy': "default-src 'none'; frame-ancestors 'none'; sandbox",
+  'Cross-Origin-Resource-Policy': 'same-origin',
+};
+
 export function isForUi({ routeOptions: { url } }: FastifyRequest): boolean {
   return url === '/ui' || url === '/ui/*';
 }
@@ -26,9 +32,7 @@ export function refusalOfBrowser(
 /** Keeps foreign pages from sending requests, and any answer, such as a task's output, from becoming a page. */
 export function keepBrowsersOut(request: FastifyRequest, reply: FastifyReply, identity: Identity): void {
   // On the raw response, so that streams carry them too.
-  reply.raw.setHeader('X-Content-Type-Options', 'nosniff');
-  reply.raw.setHeader('Content-Security-Policy', "default-src 'none'; frame-ancestors 'none'; sandbox");
-  reply.raw.setHeader('Cross-Origin-Resource-Policy', 'same-origin');
+  for (const [name, value] of Object.entries(BROWSER_HEADERS)) reply.raw.setHeader(name, value);
   const { headers } = request.raw;
   const refusal = refusalOfBrowser({ headers: followsLink(request) ? { host: headers.host } : headers }, identity);
   if (refusal !== undefined) throw new HttpError(403, refusal);

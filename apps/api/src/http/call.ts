@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Authorizer } from '#libs/domain';
@@ -19,7 +19,13 @@ export class Call extends Asked {
   }
 
   get path(): string {
-    return this.request.url.split('?', 1)[0] ?? '';
+    const { url } = this.request;
+    const end = url.indexOf('?');
+    return end < 0 ? url : url.slice(0, end);
+  }
+
+  get message(): IncomingMessage {
+    return this.request.raw;
   }
 
   /** Undefined with ACLs off, and on a route that needs no token. */

@@ -1,7 +1,7 @@
 export { createApplication } from './application.js';
 export { Asked, EVERY_NAMESPACE } from './asked.js';
 export { checkJson, MAX_BODY_BYTES, MAX_LISTED_ISSUES, parseBody, parseJson } from './body.js';
-export { isForUi, refusalOfBrowser, type Identity } from './browsers.js';
+export { BROWSER_HEADERS, isForUi, refusalOfBrowser, type Identity } from './browsers.js';
 export { Call, Incoming } from './call.js';
 export { Departure } from './departure.js';
 export { accepted, badRequest, found, HttpError, notFound, quote, unsupported } from './errors.js';

@@ -20,7 +20,7 @@ export class JobReadsController {
 
   @Get('job/:id')
   get(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) => {
+    return this.reads.polled(call, async (reader) => {
       const job = await readJob(reader, { namespace: call.namespace, jobId });
       return jobShape(job, await readCurrentVersion(reader, job.row));
     });
@@ -28,7 +28,7 @@ export class JobReadsController {
 
   @Get('job/:id/summary')
   summary(@Incoming() call: Call, @Param('id') jobId: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) =>
+    return this.reads.polled(call, async (reader) =>
       summaryShape(await readJob(reader, { namespace: call.namespace, jobId })),
     );
   }

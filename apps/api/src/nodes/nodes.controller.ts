@@ -31,7 +31,7 @@ export class NodesController {
 
   @Get('node/:id')
   get(@Incoming() call: Call, @Param('id') id: string): Promise<Json> {
-    return this.reads.stored(call, async (reader) => nodeShape(found(await reader.get('nodes', id), 'node').row));
+    return this.reads.polled(call, async (reader) => nodeShape(found(await reader.get('nodes', id), 'node').row));
   }
 
   @Get('node/:id/allocations')

@@ -89,6 +89,6 @@ export class Connections {
     this.idle.delete(socket);
     this.cleanups.set(response, cleanups);
     unfinished.add(end);
-    response.setMaxListeners(MAX_RESPONSE_LISTENERS).once('close', end);
+    response.setMaxListeners(MAX_RESPONSE_LISTENERS).on('close', end);
   }
 }

@@ -7,6 +7,7 @@ import type { Replica } from './replica.js';
 /** Outlasts a change of Kafka's leader, and still tells a caller soon. */
 export const CATCH_UP_TIMEOUT_MS = 5_000;
 const RETRY_MS = 100;
+const MAX_GATHERING_TURNS = 4;
 
 /** The callers that share one look-up of the log's end. */
 interface Round {
@@ -21,6 +22,7 @@ export class CatchUp {
   private readonly rounds = new Set<Round>();
   /** The round that no look-up has begun for. Only it may be joined: an earlier look-up could miss a write. */
   private gathering: Round | null = null;
+  private callers = 0;
   private looking = false;
   private lastFailure = '';
 
@@ -37,6 +39,7 @@ export class CatchUp {
 
   async wait(): Promise<void> {
     this.replica.stopped.throwIfAborted();
+    this.callers++;
     const round = (this.gathering ??= this.newRound());
     if (!this.looking) void this.lookUp();
     return round.done.promise;
@@ -52,8 +55,7 @@ export class CatchUp {
   private async lookUp(): Promise<void> {
     this.looking = true;
     while (this.unanswered().length > 0) {
-      // So that all the requests that this turn of the loop reads share it.
-      if (!this.topics.singleProcess) await nextTurn();
+      if (!this.topics.singleProcess) await this.gather();
       const asking = this.unanswered();
       this.gathering = null;
       const { offset } = this.replica.cursor;
@@ -70,6 +72,15 @@ export class CatchUp {
       }
     }
     this.looking = false;
+  }
+
+  /** Lets the requests that are still arriving share the look-up. At rest, that takes no time to speak of. */
+  private async gather(): Promise<void> {
+    await nextTurn();
+    for (let turn = 0, before = 0; turn < MAX_GATHERING_TURNS && before !== this.callers; turn++) {
+      before = this.callers;
+      await nextTurn();
+    }
   }
 
   private unanswered(): Round[] {
