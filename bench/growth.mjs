@@ -37,7 +37,7 @@ async function commitsOf({ system }) {
 async function idle(target) {
   const cluster = await startCluster(target, { ...SCALES.small, nodes: 3, jobs: 1, count: 3 }, PORTS.young);
   await fill(cluster);
-  await sleep(IDLE_SECONDS * 500);
+  await sleep(REST_SECONDS * 1000);
   const parts = cluster.system.parts();
   const [commits, used] = [await commitsOf(cluster), parts.map(([, pids]) => cpuSeconds(pids))];
   await sleep(IDLE_SECONDS * 1000);

@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { WebSocket } from 'ws';
 import { AGENT_PATH, agentMessages, HEARTBEAT_INTERVAL_MS } from '#libs/client';
 import { NODE_VERSION } from '#libs/domain';
+import { compileForBursts } from '../../dist/apps/cli/src/service/compiler.js';
 import { GROUP } from '../specs.mjs';
 import { inParallel, wallClock } from '../util.mjs';
 
@@ -142,6 +143,8 @@ class SimulatedNode {
   }
 }
 
+// As a real agent does.
+compileForBursts();
 const [url, file] = process.argv.slice(2);
 const socketUrl = url.replace(/^http/, 'ws') + AGENT_PATH;
 await inParallel(JSON.parse(readFileSync(file, 'utf8')), JOINING_AT_ONCE, (spec) =>

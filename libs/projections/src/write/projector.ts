@@ -15,7 +15,7 @@ import { Watches } from '../read/watches.js';
 export const MAX_BACKLOG_ROWS = 50_000;
 /** Commits that no read waits for gather this long, or to this size, so a row that changes twice is written once. */
 const LINGER_MS = 2000;
-const LINGER_ROWS = 10_000;
+const LINGER_ROWS = 6000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 2000;
 

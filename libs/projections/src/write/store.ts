@@ -71,13 +71,16 @@ export async function writeBatch(database: Database, logId: string, batch: Batch
   const { from, to, timeMs, rows } = batch;
   const guard = [logId, from, to, timeMs];
   const writeAll = async (sql: Sql): Promise<number> => {
-    let isFirst = true;
+    let running: Promise<unknown[]> | undefined;
+    // Each statement is encoded while the database works on the one before.
     for (const upserts of upsertsOf(rows)) {
-      const statement = isFirst ? upserts.after(COMPARE_AND_SET, guard) : upserts.after(ALREADY_SET, []);
-      if ((await sql(...statement)).length === 0) return (await claim(sql, logId)).index;
-      isFirst = false;
+      const statement = running ? upserts.after(ALREADY_SET, []) : upserts.after(COMPARE_AND_SET, guard);
+      if ((await running)?.length === 0) break;
+      running = sql(...statement);
+      // If the encoding throws, nothing awaits it.
+      running.catch(() => undefined);
     }
-    return to;
+    return (await running)?.length === 0 ? (await claim(sql, logId)).index : to;
   };
   const isWritten = rows.length <= QUICK_ROWS && !tried.has(batch) && (await writeQuickly(database, batch, guard));
   const index = isWritten ? to : await database.transaction('write', writeAll);

@@ -4,8 +4,8 @@ import type { RowWrite } from './batch.js';
 import { encodeBody, encodeDerived } from '../codec.js';
 import { column, LAYOUTS, type Table } from '../tables.js';
 
-/** A statement of this size takes a fraction of a second, and needs little memory on either side. */
-const MAX_STATEMENT_ROWS = 1000;
+/** A socket usually takes a statement of this size whole, so the database can begin while the next is encoded. */
+const MAX_STATEMENT_ROWS = 300;
 const MAX_STATEMENT_CHARACTERS = 4 * 1024 * 1024;
 
 /** Only statements for these are prepared, which bounds their number. */
