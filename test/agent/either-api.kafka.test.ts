@@ -77,6 +77,16 @@ test('exec, restart, logs, files, usage and meta work, and the topic shows none 
   expect([WORDS, btoa(WORDS), 'alloc/data', alloc.id].filter((clear) => visible.includes(clear))).toEqual([]);
 });
 
+test("a read that is repeated without pause sees each of the other API's writes", async () => {
+  const path = `/v1/node/${alloc.nodeId}`;
+  const read = async () => (await far.get<{ SchedulingEligibility: string }>(path)).SchedulingEligibility;
+  for (let round = 1; round <= 20; round++) {
+    const Eligibility = round % 2 === 0 ? 'eligible' : 'ineligible';
+    await Promise.all([near.put(`${path}/eligibility`, { Eligibility }), read()]);
+    for (let repeat = 0; repeat < 3; repeat++) expect(await read()).toBe(Eligibility);
+  }
+});
+
 test('a disk migrates to a node of the other API', async () => {
   const data = randomBytes(2_000_000);
   writeFileSync(agents.pathOf(alloc, 'alloc/data/big'), data);

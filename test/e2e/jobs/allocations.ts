@@ -13,6 +13,10 @@ export function allocations(operator) {
     const status = await nomad('alloc', 'status', short(alloc.ID));
     expect(status).toMatch(/^Client Status += running$[^]*^Deployment Health += healthy$/m);
     expect(status).toContain(`${copy.Address}:${copy.Port}`);
+    expect(await nomad('alloc', 'status', '-verbose', alloc.ID)).toMatch(
+      /^Node +binpack .* final score\n[\da-f-]{36} +0\.\d+ /m,
+    );
+    expect(await nomad('eval', 'status', alloc.EvalID)).toMatch(/^Plan Annotations\n.*Place.*\n\S+ +0 +1 /m);
     expect(await nomad('alloc', 'checks', short(alloc.ID))).toMatch(/^Status += +success$/m);
     const { pid } = await ask(copy);
 

@@ -53,7 +53,7 @@ function scoresShape(NodeID: string, scores: NonNullable<Allocation['scores']>):
 
 /** An allocation's `Metrics`. */
 export function choiceShape({ nodeId, nodesEvaluated, census, scores }: Allocation, pool: string): Wire {
-  const { nodesInPool = nodesEvaluated, available = [] } = census ?? {};
+  const { nodesInPool = 0, available = [] } = census ?? {};
   const search = { pool, nodesEvaluated, nodesInPool, available, filtered: [], exhausted: [], unplaced: 0 };
   return metricsShape(search, scores ? [scoresShape(nodeId, scores)] : null);
 }
