@@ -45,11 +45,13 @@ export function sight(stack: Guarded): void {
     );
     expect(await member.list('jobs?namespace=*&per_page=1')).toEqual(['web']);
     const search = { Prefix: 'w', Context: 'jobs' };
-    expect(await member.ok('PUT', 'search?namespace=*', search)).toEqual({
+    const { Index, Truncations } = await root.ok('PUT', 'search?namespace=*', search);
+    expect(Truncations.jobs).toBe(true);
+    expect(await member.ok('PUT', 'search?namespace=*', search)).toMatchObject({
       Matches: { jobs: ['web'] },
       Truncations: { jobs: false },
+      Index,
     });
-    expect((await root.ok('PUT', 'search?namespace=*', search)).Truncations.jobs).toBe(true);
   });
 
   test('an object is judged by its own namespace, whatever the query says', async () => {

@@ -120,6 +120,20 @@ export function fields(stack: Stack): void {
     expect((await stack.api.read(paths.deployment!)).EvalPriority).toBe(60);
   });
 
+  test.each([
+    ['PUT', 'jobs', { Job: job }, { KnownLeader: false, LastContact: 0, NextToken: '' }],
+    ['PUT', 'job/whole/plan', { Job: job }, {}],
+    ['PUT', 'job/whole/versions/first/tag', {}, { KnownLeader: false, LastContact: 0, NextToken: '' }],
+    ['DELETE', 'job/whole/versions/first/tag', undefined, { KnownLeader: false, Name: '', TaggedTime: 0 }],
+    ['GET', 'job/whole/versions', undefined, { KnownLeader: true, LastContact: 0, NextToken: '' }],
+    ['GET', 'evaluations/count', undefined, { KnownLeader: true }],
+    ['GET', 'operator/scheduler/configuration', undefined, { KnownLeader: true }],
+    ['PUT', 'search', { Prefix: 'whole', Context: 'jobs' }, { KnownLeader: true }],
+  ])('%s %s repeats its headers in its body', async (method, path, body, repeated) => {
+    const answer = await stack.api.send(method, path, body);
+    expect(answer.json).toMatchObject({ ...repeated, Index: answer.index });
+  });
+
   test('the largest job that is taken is taken back too', async () => {
     const groups = (count: number) =>
       Array.from({ length: count }, (_, at) => ({

@@ -34,6 +34,10 @@ class ScreenedReader extends Reader {
     super(() => Promise.reject(new Error('A screened reader has no connection of its own')));
   }
 
+  override get index(): number {
+    return this.inner.index;
+  }
+
   override async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
     const entry = await this.inner.get(table, key);
     if (entry && !SIGHTS[table](this.acl, entry.row, false)) throw denied();

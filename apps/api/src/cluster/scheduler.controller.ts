@@ -4,7 +4,7 @@ import { lenient, schedulerOf, type Scheduler, type SchedulerSettings } from '#l
 import { Reads, Writes, type Json } from '../access/index.js';
 import { Call, HttpError, Incoming } from '../http/index.js';
 import { flag, notSupported } from '../wire/fields.js';
-import { indexesOf, type Wire } from '../wire/values.js';
+import { indexesOf, readMeta, type Wire } from '../wire/values.js';
 
 export const configurationBody = lenient({
   SchedulerAlgorithm: z.enum(['', 'binpack', 'spread']).default(''),
@@ -58,7 +58,10 @@ export class SchedulerController {
 
   @Get()
   read(@Incoming() call: Call): Promise<Json> {
-    return this.reads.live(call, (state) => ({ SchedulerConfig: schedulerShape(schedulerOf(state)) }));
+    return this.reads.live(call, (state) => ({
+      SchedulerConfig: schedulerShape(schedulerOf(state)),
+      ...readMeta(state.position.index),
+    }));
   }
 
   /** Nomad's clients expect a lost check-and-set to be an answer, not an error. */

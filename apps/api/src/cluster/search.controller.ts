@@ -4,6 +4,7 @@ import type { Entry, Reader, Table } from '#libs/projections';
 import { Reads, type Json } from '../access/index.js';
 import { Call, Incoming, quote, unsupported } from '../http/index.js';
 import { text } from '../wire/fields.js';
+import { readMeta } from '../wire/values.js';
 
 /** For each context, as in Nomad. */
 const MAX_MATCHES = 20;
@@ -53,7 +54,7 @@ export class SearchController {
         Matches[context] = ids.slice(0, MAX_MATCHES);
         Truncations[context] = ids.length > MAX_MATCHES;
       }
-      return { Matches, Truncations };
+      return { Matches, Truncations, ...readMeta(reader.index) };
     };
     return this.reads.stored(call, work, { variant: JSON.stringify(body), keep: false });
   }

@@ -4,7 +4,7 @@ import type { Reader } from '#libs/projections';
 import { each, readPage, Reads, type Page, type Json } from '../access/index.js';
 import { listAllocations } from '../allocations/queries.js';
 import { Call, found, Incoming } from '../http/index.js';
-import type { Wire } from '../wire/values.js';
+import { readMeta, type Wire } from '../wire/values.js';
 import { evaluationShape } from './shape.js';
 
 function listEvaluations(reader: Reader, { query, listedNamespace: namespace }: Call): Promise<Page> {
@@ -33,7 +33,10 @@ export class EvaluationsController {
 
   @Get('evaluations/count')
   count(@Incoming() call: Call): Promise<Json> {
-    return this.reads.stored(call, async (reader) => ({ Count: (await listEvaluations(reader, call)).items.length }));
+    return this.reads.stored(call, async (reader) => {
+      const { items } = await listEvaluations(reader, call);
+      return { Count: items.length, ...readMeta(reader.index) };
+    });
   }
 
   @Get('evaluation/:id')

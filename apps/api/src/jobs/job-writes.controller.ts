@@ -2,7 +2,7 @@ import { Controller, Delete, Param, Put } from '@nestjs/common';
 import { defaultPoolOf, formatErrors, formatWarnings, mayMountVolumes, planJob } from '#libs/domain';
 import { Writes, type Written } from '../access/index.js';
 import { accepted, Call, denied, HttpError, Incoming } from '../http/index.js';
-import type { Wire } from '../wire/values.js';
+import { writeMeta, type Wire } from '../wire/values.js';
 import { evaluateBody, planBody, revertBody, stabilityBody, validateBody } from './bodies.js';
 import { planShape } from './plan-shape.js';
 import { jobNameOf, parsedJob, registration, scaleCommand, stopCommand, validJob } from './requests.js';
@@ -15,7 +15,7 @@ function jobWritten({ evalId, jobModifyIndex, index }: Written, warnings: readon
     EvalCreateIndex: evalId ? index : 0,
     JobModifyIndex: jobModifyIndex ?? index,
     Warnings: formatWarnings(warnings),
-    Index: index,
+    ...writeMeta(index),
   };
 }
 
@@ -46,7 +46,7 @@ export class JobWritesController {
         throw denied();
       const plan = accepted(planJob(state, job.spec, inputs));
       const preempted = plan.preempted.filter(({ namespace }) => acl.namespace(namespace, 'read-job'));
-      return planShape({ ...plan, preempted }, job, body.Diff);
+      return { ...planShape({ ...plan, preempted }, job, body.Diff), Index: state.position.index };
     });
   }
 
@@ -69,7 +69,8 @@ export class JobWritesController {
 
   @Delete('job/:id')
   async stop(@Incoming() call: Call, @Param('id') jobId: string): Promise<Wire> {
-    return jobWritten(await this.writes.send(call, stopCommand(call, jobId)));
+    const written = await this.writes.send(call, stopCommand(call, jobId));
+    return { ...jobWritten(written), VolumeEvalID: '', VolumeEvalIndex: 0 };
   }
 
   @Put('job/:id/scale')

@@ -12,7 +12,7 @@ import {
 import type { Entry, Reader, Scope } from '#libs/projections';
 import { readPage, type Page } from '../access/index.js';
 import { found, quote, type Query } from '../http/index.js';
-import type { Wire } from '../wire/values.js';
+import { readMeta, type Wire } from '../wire/values.js';
 import { jobShape, jobStub, versionShape } from './shape.js';
 
 function currentKey(job: Job): string {
@@ -89,5 +89,6 @@ export async function readHistory(reader: Reader, query: Query, name: JobName): 
   return {
     Versions: versions.map((version) => versionShape(version, job.derived.status)),
     Diffs: query.flag('diffs') ? diffs() : null,
+    ...readMeta(reader.index),
   };
 }

@@ -3,7 +3,7 @@ import { lenient } from '#libs/domain';
 import { Writes } from '../access/index.js';
 import { badRequest, Call, Incoming } from '../http/index.js';
 import { note, text, whole } from '../wire/fields.js';
-import type { Wire } from '../wire/values.js';
+import { writeMeta, type Wire } from '../wire/values.js';
 import { tagShape } from './shape.js';
 
 const MAX_TAG_LENGTH = 128;
@@ -27,12 +27,12 @@ export class TagsController {
       version,
       tag,
     });
-    return { ...tagShape({ ...tag, timeMs: this.writes.state.position.timeMs }), Index: index };
+    return { ...tagShape({ ...tag, timeMs: this.writes.state.position.timeMs }), ...writeMeta(index) };
   }
 
   @Delete()
   async unset(@Incoming() call: Call, @Param('id') jobId: string, @Param('name') name: string): Promise<Wire> {
     const { index } = await this.writes.send(call, { type: 'UntagJobVersion', namespace: call.namespace, jobId, name });
-    return { Index: index };
+    return { Name: '', Description: '', TaggedTime: 0, ...writeMeta(index) };
   }
 }

@@ -23,6 +23,16 @@ export function indexesOf(row: { createIndex: number; modifyIndex: number }): Wi
   return { CreateIndex: row.createIndex, ModifyIndex: row.modifyIndex };
 }
 
+/** What some of Nomad's answers to a read repeat from their headers. */
+export function readMeta(index: number): Wire {
+  return { Index: Math.max(index, 1), KnownLeader: true, LastContact: 0, NextToken: '' };
+}
+
+/** The answers to some writes have the same fields, of which Nomad fills only the index. */
+export function writeMeta(index: number): Wire {
+  return { ...readMeta(index), KnownLeader: false };
+}
+
 export function stampsOf(row: {
   createIndex: number;
   modifyIndex: number;

@@ -16,7 +16,7 @@ export class PastReader extends Reader {
 
   override async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
     const revised = (await this.referenced(table, [key])).get(key);
-    this.index = Math.max(this.index, revised?.index ?? 0);
+    this.lastChange = Math.max(this.lastChange, revised?.index ?? 0);
     return revised?.removed ? undefined : revised;
   }
 

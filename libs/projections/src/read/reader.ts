@@ -58,8 +58,7 @@ function selectLatest(table: Table, scope: Scope | undefined): string {
 
 /** Reads the tables at one moment, and notes what was read: that gives the answer its index, and a block its keys. */
 export class Reader {
-  /** The last change to anything that was read. Never 0, which clients take for "do not block". */
-  index = 1;
+  protected lastChange = 1;
   readonly watchKeys = new Set<string>();
   /** Of the rows that were only referred to. A change to one wakes nobody, but outdates the answer. */
   readonly referencedKeys = new Set<string>();
@@ -68,6 +67,11 @@ export class Reader {
     protected readonly sql: Sql,
     private readonly kept?: KeptRows,
   ) {}
+
+  /** The last change to anything that was read. Never 0, which clients take for "do not block". */
+  get index(): number {
+    return this.lastChange;
+  }
 
   async get<Name extends Table>(table: Name, key: string): Promise<Entry<Name> | undefined> {
     const found = this.kept?.get(table, key) ?? (await this.fetch(table, key));
@@ -159,6 +163,6 @@ export class Reader {
 
   private note(key: string, index: number | string | null | undefined): void {
     this.watchKeys.add(key);
-    this.index = Math.max(this.index, Number(index ?? 0));
+    this.lastChange = Math.max(this.lastChange, Number(index ?? 0));
   }
 }
