@@ -205,6 +205,16 @@ describe('commands', () => {
     expect(region.commits.filter(({ commandId }) => commandId === 'id')).toHaveLength(1);
   });
 
+  test('after a flood, one commit makes replicas forget its ids, and only once they have expired', () => {
+    const { region } = led();
+    for (let sent = 0; sent < 1100; sent++) region.send(applyPool('flood'));
+    const { index } = region.state.position;
+    region.wait(MINUTE);
+    expect([region.state.answered.size, region.state.position.index]).toEqual([1100, index]);
+    region.wait(5 * MINUTE);
+    expect([region.state.answered.size, region.state.position.index]).toEqual([0, index + 1]);
+  });
+
   test('one that has expired is refused', () => {
     const { region } = led();
     expect(region.send(applyPool('late'), 'id', region.nowMs - 1)).toMatchObject(refused('internal', 'expired'));

@@ -46,6 +46,8 @@ const MAX_WAITING_REQUESTS = 10_000;
 /** Jobs and commands take turns, so that a flood of either holds the other up only so long. */
 const PASSES_PER_COMMAND = 8;
 const MAX_COLLECT_INTERVAL_MS = 60_000;
+/** Only a commit makes replicas forget expired commands. This many, about 100 KiB, are worth an empty one. */
+const MAX_EXPIRED_COMMANDS = 1000;
 const ACTOR = 'reconciler';
 
 class CommitTooLarge extends Error {}
@@ -118,6 +120,7 @@ export class Writer {
     if (this.outbox.isFull) return;
     this.act('node-silence', (inputs) => judgeSilence(this.state, this.liveness.silentNodes(this.state), inputs));
     this.act('foreign-health', (inputs) => this.foreignHealth.judge(this.state, inputs));
+    this.forgetFlood();
     if (this.host.steadyMs() < this.collectAtMs) return;
     this.act('receipt-retention', (inputs) => forgetOldReceipts(this.state, inputs));
     const result = this.act('garbage-collection', (inputs) =>
@@ -141,6 +144,13 @@ export class Writer {
       this.answer(request);
     }
     return Boolean(next ?? request);
+  }
+
+  private forgetFlood(): void {
+    const { answered } = this.state;
+    const inputs = this.inputs();
+    if (answered.size > MAX_EXPIRED_COMMANDS && answered.haveAllExpired(inputs.nowMs))
+      this.commit(own('command-retention'), { result: { ok: true }, events: [] }, inputs);
   }
 
   private answer(request: Current<Request>): void {

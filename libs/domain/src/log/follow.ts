@@ -46,10 +46,7 @@ function applyCommit(state: State, commit: Current<Commit>, known?: readonly Cha
       for (const event of partsOf(commit, (whole) => whole.events)) evolve(state, event, moment);
     });
   state.position = { ...state.position, ...moment };
-  for (const [commandId, expiry] of state.answered) {
-    if (expiry >= commit.time) break;
-    state.answered.delete(commandId);
-  }
+  state.answered.forgetExpired(commit.time);
   if (commit.commandId !== null) state.answered.set(commit.commandId, commit.commandExpiry ?? commit.time);
   return changes;
 }

@@ -69,7 +69,7 @@ function contents(state: State): object {
   );
   return {
     position: state.position,
-    answered: state.answered,
+    answered: [...state.answered],
     rows,
     usage: ['a', 'b', 'c'].map((id) => state.usage.of(id)),
   };
@@ -87,7 +87,7 @@ test('a snapshot at any point, plus the rest of the log, gives the live state', 
 test('a snapshot holds the commands that could still be repeated', () => {
   const state = new State();
   state.answered.set('once', 100);
-  expect(throughSnapshot(state).answered).toEqual(state.answered);
+  expect([...throughSnapshot(state).answered]).toEqual([...state.answered]);
 });
 
 test('an image and a fork stay true while the state moves on', () => {

@@ -17,6 +17,7 @@ import type { Rebalance } from '../rebalance/model.js';
 import { ONLY, sharedKey, type Authority, type Tombstone } from '../region/model.js';
 import type { Scheduler } from '../scheduler/model.js';
 import { variableKey, type Variable } from '../variable/model.js';
+import { Answered } from './answered.js';
 import { Capacities } from './capacity.js';
 import { Table, type RowChange } from './table.js';
 import { Usage } from './usage.js';
@@ -85,8 +86,7 @@ function repeat<Name extends TableName>(tables: Tables, change: Change<Name>): v
 /** One region, as of one commit. Only `evolve` changes its tables. */
 export class State implements Tables {
   position: Position = { logId: null, epoch: 0, writer: null, index: 0, timeMs: 0 };
-  /** The expiry of each command that was answered and could still be repeated, in commit order. */
-  readonly answered = new Map<string, number>();
+  readonly answered = new Answered();
   private journal: Change[] | null = null;
 
   readonly namespaces = this.table('namespaces', (namespace) => namespace.name);

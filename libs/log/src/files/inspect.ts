@@ -5,8 +5,8 @@ import { SEGMENT_HEADER_BYTES } from './format.js';
 import { manifestPath, readManifest, type Manifest } from './manifest.js';
 import { baseOffsetOf, Segment, segmentPath } from './segment.js';
 
-/** So that a start takes no longer as history grows. An older segment is checked when it is first read. */
-export const SEGMENTS_CHECKED_AT_START = 16;
+/** About as much log as lies between two snapshots. An older segment is checked when it is first read. */
+export const SEGMENTS_CHECKED_AT_START = 4;
 
 export interface Inspection {
   readonly manifest: Manifest;

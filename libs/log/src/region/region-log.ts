@@ -81,6 +81,7 @@ export interface RegionLogOptions {
   readonly service?: string;
   readonly snapshotEveryCommits?: number;
   readonly snapshotEveryBytes?: number;
+  readonly snapshotAfterQuietMs?: number;
   readonly answerTimeoutMs?: number;
   readonly catchUpTimeoutMs?: number;
 }
@@ -117,6 +118,7 @@ async function open(topics: Topics, options: RegionLogOptions): Promise<RegionLo
   const snapshotter = new Snapshotter(topics, replica, logger, {
     commits: options.snapshotEveryCommits ?? SNAPSHOT_EVERY.commits,
     bytes: options.snapshotEveryBytes ?? SNAPSHOT_EVERY.bytes,
+    quietMs: options.snapshotAfterQuietMs ?? SNAPSHOT_EVERY.quietMs,
   });
   await replica.reach(end);
   logger.info({ region, logId, snapshotIndex, index: cursor.state.position.index }, 'Caught up with the log');

@@ -10,19 +10,30 @@ export interface Amount {
   readonly bytes: number;
 }
 
-/** Whichever comes first. Either is a few seconds of replay at a start. */
-export const SNAPSHOT_EVERY: Amount = { commits: 10_000, bytes: 64 * 1024 * 1024 };
+interface Progress extends Amount {
+  readonly answered: number;
+}
+
+export interface Schedule extends Amount {
+  /** After this long without a record, a smaller gain is worth a snapshot. */
+  readonly quietMs: number;
+}
+
+/** Whichever amount comes first. Either is a few seconds of replay at a start. */
+export const SNAPSHOT_EVERY: Schedule = { commits: 10_000, bytes: 64 * 1024 * 1024, quietMs: 60_000 };
+/** That gain: the commits that a start need not replay, and the expired commands that it need not load. */
+const QUIET_GAIN = 1000;
 
 /** Takes a replica's snapshots as they fall due, one at a time. Make it while the replica is at its own snapshot. */
 export class Snapshotter {
-  private atLastSnapshot: Amount;
+  private atLastSnapshot: Progress;
   private busy = false;
 
   constructor(
     private readonly topics: Topics,
     private readonly replica: Replica,
     private readonly logger: Logger,
-    private readonly every: Amount,
+    private readonly every: Schedule,
   ) {
     this.atLastSnapshot = this.progress();
   }
@@ -30,13 +41,18 @@ export class Snapshotter {
   start(): () => void {
     const stopping = new AbortController();
     const signal = either(this.replica.stopped, stopping.signal);
+    const quiet = setTimeout(() => {
+      if (!this.busy && this.gain() >= QUIET_GAIN) void this.takeWhileDue(signal);
+    }, this.every.quietMs).unref();
     const check = (): void => {
+      quiet.refresh();
       if (!this.busy && this.isDue()) void this.takeWhileDue(signal);
     };
     const stopListening = this.replica.onRecord(check);
     check();
     return () => {
       stopListening();
+      clearTimeout(quiet);
       stopping.abort();
     };
   }
@@ -52,9 +68,15 @@ export class Snapshotter {
     return index;
   }
 
-  private progress(): Amount {
+  private progress(): Progress {
     const { state, bytesTaken } = this.replica.cursor;
-    return { commits: state.position.index, bytes: bytesTaken };
+    return { commits: state.position.index, bytes: bytesTaken, answered: state.answered.size };
+  }
+
+  private gain(): number {
+    const { commits, answered } = this.progress();
+    const last = this.atLastSnapshot;
+    return commits - last.commits + Math.max(last.answered - answered, 0);
   }
 
   private isDue(): boolean {
@@ -65,7 +87,7 @@ export class Snapshotter {
 
   private async takeWhileDue(signal: AbortSignal): Promise<void> {
     this.busy = true;
-    while (!signal.aborted && this.isDue()) {
+    for (let isDue = true; isDue && !signal.aborted; isDue = this.isDue()) {
       try {
         await this.take(signal);
       } catch (error) {

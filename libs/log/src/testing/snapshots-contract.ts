@@ -56,6 +56,21 @@ export function snapshotsContract(newLog: NewLog): void {
     expect(await snapshotIndexes(log)).toEqual([50, 40, 30]);
   });
 
+  test('a quiet log gets one snapshot after a burst, and one more when its commands have expired', async () => {
+    const { log, topics, taken, restart } = await start({ snapshotAfterQuietMs: 300 });
+    const answers = Array.from({ length: 1200 }, (_, at) =>
+      commit(at + 1, 'pool', { commandId: `command-${at}`, commandExpiry: 5000, time: 1000 }),
+    );
+    await topics.append('events', answers);
+    await log.caughtUp();
+    log.takeSnapshots();
+    await until(() => taken().length === 1);
+    await topics.append('events', [commit(1201, 'pool', { time: 5001 })]);
+    await until(() => taken().length === 2);
+    expect(taken()).toEqual([1200, 1201]);
+    expect(await restart()).toEqual({ from: 1201, warnings: [] });
+  });
+
   test('much log brings a snapshot on, and rows of the largest size fit in it', async () => {
     const { log, taken, restart } = await start({ snapshotEveryBytes: 6_000_000 });
     log.takeSnapshots();

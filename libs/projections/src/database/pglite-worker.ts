@@ -4,7 +4,10 @@ import { PGlite } from '@electric-sql/pglite';
 
 if (!parentPort) throw new Error('This module runs only as a worker');
 const port = parentPort;
-const database = await PGlite.create({ dataDir: workerData as string });
+/** Reads wait while a start after a crash replays this much. Postgres's own 1 GB takes five seconds. */
+const MAX_WAL_SIZE = '256MB';
+const startParams = [...PGlite.defaultStartParams, '-c', `max_wal_size=${MAX_WAL_SIZE}`];
+const database = await PGlite.create({ dataDir: workerData as string, startParams });
 
 async function handle(message: Uint8Array | 'close'): Promise<void> {
   if (message === 'close') {

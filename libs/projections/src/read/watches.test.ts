@@ -26,6 +26,15 @@ test('a change between a read and its wait is not missed, however many batches a
   expect(watches.size).toBe(0);
 });
 
+test('the keys of a flood are let go, and a read from before them reads again', () => {
+  const watches = new Watches();
+  const flood = new Set(Array.from({ length: 30_000 }, (_, at) => `key ${at}`));
+  watches.wake(2, flood);
+  expect(watches.changedSince(seen('a', 1))).toBe(false);
+  watches.wake(3, flood);
+  expect([1, 2].map((position) => watches.changedSince(seen('a', position)))).toEqual([true, false]);
+});
+
 test('a read past the limit is refused, and one whose client has gone makes room', async () => {
   const watches = new Watches(1);
   const client = new AbortController();

@@ -2,8 +2,8 @@ import { TooManyReads } from '../errors.js';
 
 /** Each costs a socket and a few kilobytes. */
 export const MAX_BLOCKED_READS = 10_000;
-/** A read that more batches than this have overtaken simply reads again. */
-const REMEMBERED_BATCHES = 32;
+/** A read that more than this has overtaken simply reads again. The newest batch is remembered whatever its size. */
+const REMEMBERED = { batches: 32, keys: 20_000 };
 
 /** What a read saw: the keys that it depends on, and the index of the moment. */
 export interface Seen {
@@ -64,7 +64,7 @@ export class Watches {
   /** These keys have changed, and can be read as of `to`. */
   wake(to: number, keys: ReadonlySet<string>): void {
     this.recent.push({ to, keys });
-    if (this.recent.length > REMEMBERED_BATCHES) this.forgottenUpTo = this.recent.shift()?.to ?? to;
+    while (this.remembersTooMuch()) this.forgottenUpTo = this.recent.shift()?.to ?? to;
     for (const key of keys.size < this.byKey.size ? keys : this.byKey.keys()) {
       if (keys.has(key)) for (const release of this.byKey.get(key) ?? []) release();
     }
@@ -84,5 +84,11 @@ export class Watches {
       if (to > position) for (const key of watchKeys) if (keys.has(key)) return true;
     }
     return false;
+  }
+
+  private remembersTooMuch(): boolean {
+    const { length } = this.recent;
+    const keyCount = this.recent.reduce((sum, { keys }) => sum + keys.size, 0);
+    return length > REMEMBERED.batches || (length > 1 && keyCount > REMEMBERED.keys);
   }
 }
