@@ -6,7 +6,11 @@ import { setFlagsFromString } from 'node:v8';
  */
 const FLAGS = [
   '--max-inlined-bytecode-size-cumulative=100',
+  '--max-inlined-bytecode-size-small=0',
+  // Larger ones are mostly the parsers that zod generates, which take longer to optimize than they run.
+  '--max-optimized-bytecode-size=2500',
   '--no-turbo-escape',
+  '--no-turbo-inline-array-builtins',
   '--no-turbo-loop-peeling',
   '--no-use-osr',
 ];
