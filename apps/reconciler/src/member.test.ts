@@ -215,6 +215,19 @@ describe('commands', () => {
     expect([region.state.answered.size, region.state.position.index]).toEqual([0, index + 1]);
   });
 
+  test("a lone job's answer goes out before the job is looked at again, and several share a batch", () => {
+    const { region, writer } = led();
+    const urgencies = (...jobIds: string[]) => {
+      for (const jobId of jobIds) writer.onRequest(region.request(registerJob(service({ id: jobId }))));
+      const seen = [];
+      while (writer.work()) seen.push(writer.hasUrgentBatch);
+      region.settle();
+      return seen;
+    };
+    expect(urgencies('alone')).toEqual([true, false]);
+    expect(urgencies('first', 'second')).toEqual([false, false, true, false]);
+  });
+
   test('one that has expired is refused', () => {
     const { region } = led();
     expect(region.send(applyPool('late'), 'id', region.nowMs - 1)).toMatchObject(refused('internal', 'expired'));

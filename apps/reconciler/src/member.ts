@@ -51,6 +51,11 @@ export class Member {
     return this.role.name === 'writer' ? this.role.writer.isIdle : this.role.name === 'standby';
   }
 
+  /** Its batch should go out before it does more work. */
+  get hasUrgentBatch(): boolean {
+    return !this.appending && this.role.name === 'writer' && this.role.writer.hasLoneAnswer;
+  }
+
   /** Call after the replica has taken in records. */
   observe(): void {
     const { role, replica } = this;

@@ -85,7 +85,7 @@ export class ReconcilerService {
     if (!member || this.scheduled) return;
     const untilMs = performance.now() + WORK_SLICE_MS;
     let more = member.work();
-    while (more && performance.now() < untilMs) more = member.work();
+    while (more && !member.hasUrgentBatch && performance.now() < untilMs) more = member.work();
     const batch = member.takeBatch();
     if (batch) void this.append(member, batch);
     if (!more) return;

@@ -83,6 +83,8 @@ export class Writer {
   /** The log's time at the takeover, and when that was. */
   private readonly inherited: { readonly timeMs: number; readonly atMs: number };
   private passesSinceCommand = 0;
+  /** The last commit that answered a command and also reconciled its job. */
+  private evaluatedIndex = -1;
   private collectAtMs: number;
 
   constructor(
@@ -103,6 +105,12 @@ export class Writer {
 
   get isIdle(): boolean {
     return this.firstRequests.size + this.requests.size === 0 && this.agenda.isEmpty && this.outbox.isEmpty;
+  }
+
+  /** The only caller has its answer, and the passes that remain will seldom add to it. */
+  get hasLoneAnswer(): boolean {
+    const isLatest = this.passesSinceCommand === 0 && this.evaluatedIndex === this.state.position.index;
+    return isLatest && this.firstRequests.size + this.requests.size === 0;
   }
 
   accept(request: Current<Request>): void {
@@ -173,6 +181,7 @@ export class Writer {
         inputs,
       );
       conclude(decision);
+      if (decision.result.ok && decision.result.evalId) this.evaluatedIndex = this.state.position.index;
       // Its first heartbeat may be a second away.
       const nodeId = registeredBy(command);
       if (nodeId !== null && decision.result.ok) this.liveness.hearNode(nodeId, this.host.steadyMs());

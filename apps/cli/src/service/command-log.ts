@@ -24,8 +24,10 @@ export function logCommands(log: Pick<RegionLog, 'commands'>, logger: Logger): v
   log.commands.onEnded(({ fate: outcome, durationMs, ...command }) => {
     const level = levelFor(command.command, command.actor);
     const line = { ...command, outcome, durationMs: Math.round(durationMs * 10) / 10 };
-    if (outcome === 'accepted' || outcome === 'refused') logger[level](line, 'A command was answered');
-    else logger[level === 'info' ? 'warn' : level](line, 'A command got no answer');
+    if (outcome === 'unknown' || outcome === 'unsent')
+      logger[level === 'info' ? 'warn' : level](line, 'A command got no answer');
+    // After the caller has the answer, which need not wait for a disk.
+    else if (logger.isLevelEnabled(level)) setImmediate(() => logger[level](line, 'A command was answered'));
   });
 }
 

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { excessPatterns } from '../constraint/job-patterns.js';
 import { excessCount } from './count.js';
 import { quote } from './format.js';
@@ -24,6 +25,9 @@ export interface Target extends Home {
 type Parsed = { ok: true; spec: JobSpec; warnings: string[] } | { ok: false; errors: string[] };
 
 const DEFAULT_PRIORITY = 50;
+
+/** Made when first needed, since most processes parse no job. */
+let compiledSchema: typeof jobInputSchema | undefined;
 
 function parseRegion({ Region }: JobInput, target: Target, report: Report): string {
   if (Region && Region !== 'global' && Region !== target.region) {
@@ -103,7 +107,8 @@ export function parseJob(input: unknown, target: Target): Parsed {
   // A stored job is answered with Nomad's unset fields, which are fewer than its own, and may be sent back so.
   if (!screen(input, report, 2 * MAX_VALUES)) return { ok: false, errors: report.errors };
 
-  const typed = jobInputSchema.safeParse(upgradeJob(input, target, report));
+  compiledSchema ??= z.compile(jobInputSchema);
+  const typed = compiledSchema.safeParse(upgradeJob(input, target, report));
   if (!typed.success) {
     for (const issue of describeIssues(typed.error)) report.refuse(issue);
     return { ok: false, errors: report.errors };
